@@ -14,8 +14,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
-from tests.app import fieldwork
-from tests.app.tablet import UnitTestTouch, open_tablet
+from tests.companion import fieldwork
+from tests.companion.tablet import UnitTestTouch, open_tablet
 
 import handlens
 from handlens.store.records import Place, Position

@@ -1,15 +1,18 @@
-"""Write every screen of the tablet, in both orientations and two sizes, by working the real app: make screenshots."""
+"""Write every screen of the tablet, in both orientations and two sizes, by working the real app.
+
+python -m screenshots.tablet build/screenshots [START_OF_NAME]
+"""
 
 import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.companion.fieldwork import add_hole, add_traverse
+from tests.companion.tablet import SIZES, open_tablet
+
 from handlens.link.practice import simulated_handheld
 from handlens.store.scans import ScanStore
-
-from .fieldwork import add_hole, add_traverse
-from .tablet import SIZES, open_tablet
 
 
 def tour(tablet, handheld, folder):
