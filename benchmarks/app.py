@@ -51,7 +51,7 @@ def timed(tablet, act) -> tuple[float, float]:
     act()
     while True:
         tablet.frames(1)
-        if not (app.library.busy or app.analysis.busy):
+        if not (app.services.library.busy or app.services.analysis.busy):
             break
         time.sleep(0.001)
     tablet.finish_drawing()

@@ -18,7 +18,7 @@ from handlens.store.scans import ScanStore
 def tour(tablet, handheld, folder):
     """Yield the name of each screen as it is reached."""
     app = tablet.app
-    tablet.until(lambda: not app.network.busy)
+    tablet.until(lambda: not app.services.network.busy)
     yield "connect-empty"
     for tab in ("Live", "Scans", "Hole", "Export"):
         tablet.go(tab)
@@ -50,7 +50,7 @@ def tour(tablet, handheld, folder):
         tablet.tap_on(tablet.until(lambda: not app.live.trigger.button.disabled and app.live.trigger.button))
         tablet.until(lambda depth_m=depth_m: app.live.scan.place.from_m == depth_m and app.live.scan.answers)
         if depth_m == 14:
-            app.shell.hide_message()
+            app.services.messages.hide()
             yield "live"
     tablet.sees("Does it end at")
     yield "live-tray-end"
@@ -84,7 +84,7 @@ def tour(tablet, handheld, folder):
     tablet.tap("Cancel", "Edit")
     yield "scan-edit"
     tablet.tap("Cancel", "Find scans like this one")
-    app.shell.hide_message()
+    app.services.messages.hide()
     yield "scans-alike"
 
     tablet.go("Hole")
@@ -118,7 +118,7 @@ def tour(tablet, handheld, folder):
     tablet.tap("Results table", "Domain table", "Strip log")
     yield "export"
     handheld.stop()
-    app.shell.hide_message()
+    app.services.messages.hide()
     tablet.go("Live")
     tablet.sees("Out of reach")
     yield "live-offline"

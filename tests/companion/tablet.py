@@ -38,10 +38,11 @@ from kivy.uix.textinput import TextInput  # noqa: E402
 from PIL import Image  # noqa: E402
 
 from handlens_companion.app import HandlensApp  # noqa: E402
-from handlens_companion.screens.shell import Message, Tab  # noqa: E402
+from handlens_companion.screens.shell import Tab  # noqa: E402
 from handlens_companion.widgets.controls import Pressable, PushButton  # noqa: E402
 from handlens_companion.widgets.dialogs import Chooser, Dialog  # noqa: E402
 from handlens_companion.widgets.fields import Field  # noqa: E402
+from handlens_companion.widgets.messages import Message  # noqa: E402
 from handlens_companion.widgets.surface import Surface  # noqa: E402
 
 _PATIENCE_S = 120
@@ -81,7 +82,10 @@ class Tablet:
 
     def settle(self):
         """Until the work that is under way is on the screen. The search of the network may go on."""
-        workers = [self.app.link, *(worker for worker in self.app.workers if worker is not self.app.network)]
+        workers = [
+            self.app.services.link,
+            *(worker for worker in self.app.services.workers if worker is not self.app.services.network),
+        ]
         while True:
             self.until(lambda: not any(worker.busy for worker in workers))
             self.frames()

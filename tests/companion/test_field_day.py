@@ -24,11 +24,11 @@ def pair_by_discovery(tablet, handheld):
     port = handheld.address.rpartition(":")[2]
 
     def tile():
-        if not tablet.app.network.busy and not (
+        if not tablet.app.services.network.busy and not (
             found := [w for w in tablet.widgets() if port in getattr(w, "detail", "")]
         ):
             tablet.tap("Search")
-        elif not tablet.app.network.busy:
+        elif not tablet.app.services.network.busy:
             return found[0]
         return None
 
@@ -51,7 +51,9 @@ def scan(tablet, place):
 
 
 def await_depth(tablet, next_m):
-    tablet.until(lambda: (state := tablet.app.link.status.live) and state.hole.next_m == next_m and not state.busy)
+    tablet.until(
+        lambda: (state := tablet.app.services.link.status.live) and state.hole.next_m == next_m and not state.busy
+    )
 
 
 def pull_the_trigger(tablet, handheld, next_m):
@@ -112,7 +114,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
         tablet.tap("Name", "Saprolite", "Save", "Export", "Domain table", "Strip log", "Results table")
         tablet.sees("Saved 12 scans")
         [table], [picture], [results] = (
-            app.export_folder.glob(f"*{end}") for end in ("domains.csv", ".png", "results.csv")
+            app.services.export_folder.glob(f"*{end}") for end in ("domains.csv", ".png", "results.csv")
         )
         rows = list(csv.DictReader(table.read_text().splitlines()))
         assert [(r["from_m"], r["to_m"], r["name"], r["top_decision"]) for r in rows] == [
@@ -130,7 +132,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
         tablet.sees("Edits to 1 scan wait to be sent")
         # It comes back on another port, as it might on another network.
         with simulated_handheld(tmp_path / "handheld", pairing=False):
-            tablet.until(lambda: app.link.status.live and not app.link.status.unsent)
+            tablet.until(lambda: app.services.link.status.live and not app.services.link.status.unsent)
             with ScanStore(tmp_path / "handheld" / "scans.sqlite") as store:
                 [entry] = store.entries(Search(sequence=1))
                 assert (entry.place, entry.tags, entry.confirmed) == (Place("Ridge 1"), ("vein",), ("kaolinite",))
@@ -157,7 +159,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
 def test_the_handheld_is_never_sent_to_a_depth_that_was_not_meant(tablet, tmp_path):
     app = tablet.app
     with simulated_handheld(tmp_path / "handheld") as handheld:
-        app.use(pair(handheld.address, handheld.code, "Tablet"))
+        app.services.use(pair(handheld.address, handheld.code, "Tablet"))
         tablet.go("Live")
         tablet.tap("Take the white", "Scan the Mylar", "Log a hole")
         for name, text in (("Next depth, m", "120"), ("Hole", "DH8"), ("Interval, m", "0,5")):
@@ -174,7 +176,9 @@ def test_the_handheld_is_never_sent_to_a_depth_that_was_not_meant(tablet, tmp_pa
         tablet.tap("Set")
         scan(tablet, "DH8 121-121.5 m")
 
-        app.rescan("RC1", 36, 1)
+        from handlens_companion.screens.live.steering import ask_to_rescan  # late, as it opens the window
+
+        ask_to_rescan(app.services, app, "RC1", 36, 1)
         tablet.tap("Set")
         scan(tablet, "RC1 36-37 m")
         tablet.tap("Go on from DH8 121.5 m")

@@ -66,7 +66,7 @@ def test_decisions_outlast_the_slider_the_method_new_scans_and_a_restart(open_ta
         tablet.tap("Undo")
         assert contacts(tablet)[22] == ""
         tablet.tap("Export", "Domain table")
-        [table] = tablet.app.export_folder.iterdir()
+        [table] = tablet.app.services.export_folder.iterdir()
         assert "RC1,0,10,'=Mottled zone," in table.read_text()
 
 
@@ -95,7 +95,7 @@ def test_a_real_hole_does_not_inherit_from_the_practice_hole_of_its_name(open_ta
         tablet.settle()
         assert (contacts(tablet), tablet.app.hole.slider.value) == (undecided, 0.5)
         tablet.tap("Undo", "Export", "Domain table")  # the rejection was the practice hole's
-        [table] = tablet.app.export_folder.iterdir()
+        [table] = tablet.app.services.export_folder.iterdir()
         assert [row.split(",")[3:6] for row in table.read_text().splitlines()[1:]] == [["", "", "no"]] * 3
     with open_tablet(store.path.parent) as tablet:
         tablet.go("Hole")
@@ -167,11 +167,11 @@ def test_a_hole_of_two_scans_is_drawn_without_contacts(tablet, store):
     tablet.tap("Domain table")
     assert "at least 4 depths" in tablet.words()
     tablet.tap("Strip log", "Strip log")
-    assert [path.name[:4] for path in tablet.app.export_folder.iterdir()] == ["a-b-", "a-b-"]
+    assert [path.name[:4] for path in tablet.app.services.export_folder.iterdir()] == ["a-b-", "a-b-"]
 
 
 def test_every_kind_of_export_and_a_folder_that_cannot_be_written(tablet):
-    folder = tablet.app.export_folder
+    folder = tablet.app.services.export_folder
     tablet.type("Search", "alunite")
     tablet.go("Export")
     tablet.tap("All kept: 85 scans")

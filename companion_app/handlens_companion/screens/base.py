@@ -1,12 +1,16 @@
 """What every screen has in common."""
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
+from kivy.core.window import Window
+from kivy.metrics import dp
+
+from handlens_companion.screens.navigator import Navigator
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
+from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.layout import Column, Row, Text
-
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
 
 
 class Screen(Column):
@@ -15,9 +19,9 @@ class Screen(Column):
     title = ""
     keep_clear_dp = 0  # at the left of the header, for a control that a message must not cover
 
-    def __init__(self, app: "HandlensApp") -> None:
+    def __init__(self, services: Services, navigator: Navigator) -> None:
         super().__init__(fit=False, gap=theme.MARGIN)
-        self.app = app
+        self.services, self.navigator = services, navigator
         self.header = Row(heading(self.title), pos_hint={"center_y": 0.5})
 
     def refresh(self) -> None:
@@ -32,12 +36,28 @@ class Screen(Column):
     def split(self, main: Any, side: Any, side_height: float, above: Any = None) -> None:
         """The side stands to the right in landscape. In portrait it stands below, and `above` is shown too."""
         main.size_hint = 1, 1
-        if self.app.landscape:
-            self.orientation, side.size_hint, side.width = "horizontal", (None, 1), self.app.side_width
+        if landscape():
+            self.orientation, side.size_hint = "horizontal", (None, 1)
+            side.width = round(min(max(dp(300), 0.28 * Window.width), dp(400)))
         else:
             self.orientation, side.size_hint = "vertical", (1, None)
             side.height = side_height
-        self.show(not self.app.landscape and above, main, side)
+        self.show(not landscape() and above, main, side)
+
+    def way_to_scan(self) -> PushButton:
+        """The button that leads on from a screen with nothing to show yet."""
+        if self.services.link.status.paired:
+            return PushButton("Start scanning", partial(self.navigator.go, "Live"), "live", "primary")
+        return PushButton("Pair a handheld", partial(self.navigator.go, "Connect"), "link", "primary")
+
+
+def landscape() -> bool:
+    return bool(Window.width > Window.height)
+
+
+def roomy() -> bool:
+    """Whether the screen is about 10 inches or more."""
+    return bool(min(Window.size) > dp(740))
 
 
 def heading(words: str) -> Text:

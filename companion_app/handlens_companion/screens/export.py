@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
@@ -14,8 +14,10 @@ from handlens.store.browse import Selection
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.picture import strip_log_picture
 from handlens_companion.charts.strip_log import StripLog
-from handlens_companion.screens.base import Screen
+from handlens_companion.screens.base import Screen, landscape, roomy
+from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scans.filters import hole_options
+from handlens_companion.services import Services
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import PushButton, Tile
 from handlens_companion.widgets.dialogs import Chooser, Dialog, Option
@@ -25,9 +27,6 @@ from handlens_companion.widgets.paint import Area
 from handlens_companion.wording import counted, moment, sentence
 from handlens_companion.work import exports
 from handlens_companion.work.holes import HoleDesk, Sheet
-
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
 
 _KINDS = {
     "results": ("Results table", "CSV of minerals, indices and labels", "list"),
@@ -41,8 +40,8 @@ _KINDS = {
 class ExportScreen(Screen):
     title = "Export"
 
-    def __init__(self, app: "HandlensApp") -> None:
-        super().__init__(app)
+    def __init__(self, services: Services, navigator: Navigator) -> None:
+        super().__init__(services, navigator)
         self.hole: str | None = None
         self._scope, self._scopes = "All kept", list[Option]()
         self._holes: list[Option] = []
@@ -63,7 +62,7 @@ class ExportScreen(Screen):
         self._chart, self._desk = StripLog(), HoleDesk()
 
     def refresh(self) -> None:
-        today, listed = date.today(), self.app.scans.filters.selection
+        today, listed = date.today(), self.services.listed
         scopes = {
             "All kept": Selection(),
             "Today": Selection(days=(today, today)),
@@ -78,8 +77,10 @@ class ExportScreen(Screen):
             options += [hole._replace(value=Selection(hole=hole.value), title=f"Hole {hole.title}") for hole in holes]
             return options, holes, not store.newest()
 
-        self.app.library.run(survey, self._surveyed, replaces=self)
-        self.app.library.run(lambda _: exports.saved_files(self.app.export_folder), self._listed, replaces=self._list)
+        self.services.library.run(survey, self._surveyed, replaces=self)
+        self.services.library.run(
+            lambda _: exports.saved_files(self.services.export_folder), self._listed, replaces=self._list
+        )
 
     def arrange(self) -> None:
         self.orientation = "vertical"
@@ -87,14 +88,13 @@ class ExportScreen(Screen):
             return
         if self._empty:
             words = "Scans, domain tables and strip logs can be saved as files once there are scans."
-            self.show(Card(empty_state("export", "Nothing to export yet", words, self.app.way_to_scan()), fit=False))
+            self.show(Card(empty_state("export", "Nothing to export yet", words, self.way_to_scan()), fit=False))
             return
-        landscape, roomy = self.app.landscape, self.app.roomy
-        self._scans.fit(roomy or not landscape)
+        self._scans.fit(roomy() or not landscape())
         row, column = partial(Row, fit=False, gap=12), partial(Column, fit=False, gap=12)
-        if roomy:
+        if roomy():
             self.show(row(column(self._scans, self._saved, size_hint_x=0.7), column(self._log, self._preview)))
-        elif landscape:
+        elif landscape():
             self.show(row(self._scans, column(self._log, self._saved)))
         else:
             self.show(self._scans, self._log, self._saved)
@@ -108,8 +108,8 @@ class ExportScreen(Screen):
         def failed(problem: str) -> None:
             self._preview.show(empty_state("hole", "No strip log", sentence(problem)))
 
-        if self.app.roomy and self.hole:
-            self.app.analysis.run(self._sheet_reader(self._desk), show, failed, replaces=self)
+        if roomy() and self.hole:
+            self.services.analysis.run(self._sheet_reader(self._desk), show, failed, replaces=self)
         elif not self.hole:
             failed("no hole has been scanned yet")
 
@@ -133,7 +133,7 @@ class ExportScreen(Screen):
     def _listed(self, files: list[tuple[str, datetime, int]]) -> None:
         self._files = files
         self._list.show(len(files), from_top=True)
-        where: Any = Text(f"In {self.app.export_folder}", theme.SMALL, theme.MUTED, one_line=True, cut="left")
+        where: Any = Text(f"In {self.services.export_folder}", theme.SMALL, theme.MUTED, one_line=True, cut="left")
         where = notice("Writing. You can go on working.", theme.INFO) if self._writing else where
         self._saved.show(caption("Saved files"), where, *([self._list] if files else [remark("None yet."), Widget()]))
 
@@ -163,19 +163,19 @@ class ExportScreen(Screen):
                 notes = (Text(sentence(one)) for one in written.notices)
                 Dialog("Saved, with a note", Text(written.path.name, bold=True), *notes, cancel="Close")
 
-        selection, folder = self._chosen_scope.value, self.app.export_folder
+        selection, folder = self._chosen_scope.value, self.services.export_folder
         self._write(lambda store: exports.write_scans(store, selection, folder, kind), saved)
 
     def _export_domains(self) -> None:
-        read, folder = self._sheet_reader(HoleDesk()), self.app.export_folder
+        read, folder = self._sheet_reader(HoleDesk()), self.services.export_folder
         self._write(lambda store: exports.write_domains(read(store), folder), self._saved_as)
 
     def _export_picture(self) -> None:
         def draw(sheet: Sheet) -> None:
-            picture = strip_log_picture(sheet, self.app.hole.chart.index)
+            picture = strip_log_picture(sheet, self.services.log_index)
 
             def save(_: ScanStore) -> Path:
-                path = exports.new_path(self.app.export_folder, sheet.hole.name, "strip-log.png")
+                path = exports.new_path(self.services.export_folder, sheet.hole.name, "strip-log.png")
                 picture.save(path)
                 return path
 
@@ -184,21 +184,21 @@ class ExportScreen(Screen):
         self._write(self._sheet_reader(HoleDesk()), draw)
 
     def _sheet_reader(self, desk: HoleDesk) -> Callable[[ScanStore], Sheet]:
-        return partial(desk.sheet, name=self.hole or "", newer=dict(self.app.hole.choices))
+        return partial(desk.sheet, name=self.hole or "", newer=dict(self.services.hole_choices))
 
     def _write(self, job: Callable[[ScanStore], Any], then: Callable[[Any], object]) -> None:
         self._writing = True
         self._update()
-        self.app.shell.hide_message()
+        self.services.messages.hide()
         self._listed(self._files)
-        self.app.errands.run(job, then, partial(self._finished, problem=True))
+        self.services.errands.run(job, then, partial(self._finished, problem=True))
 
     def _saved_as(self, path: Path) -> None:
         self._finished(f"Saved as {path.name}")
 
     def _finished(self, words: str, *, problem: bool = False) -> None:
         self._writing = False
-        (self.app.complain if problem else self.app.shell.say)(words)
+        (self.services.complain if problem else self.services.messages.say)(words)
         self._update()
         self.refresh()
 

@@ -3,22 +3,20 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from kivy.clock import Clock
 from kivy.metrics import dp
-from kivy.uix.anchorlayout import AnchorLayout
 from kivy.uix.floatlayout import FloatLayout
 from kivy.uix.widget import Widget
 
 from handlens_companion.screens.base import Screen
 from handlens_companion.widgets import paint, theme
-from handlens_companion.widgets.controls import Pressable, PushButton
-from handlens_companion.widgets.layout import Box, Card, Column, Icon, Row, Text
+from handlens_companion.widgets.controls import Pressable
+from handlens_companion.widgets.layout import Box, Column, Icon, Row
+from handlens_companion.widgets.messages import Messages
 from handlens_companion.widgets.paint import Area
 from handlens_companion.widgets.surface import Painted
 from handlens_companion.work.link import Reach, Status
 
 RAIL_DP, _BAR_DP, _HEADER_DP = 80, 62, 64
-_MESSAGE_S, _MESSAGE_TO_ACT_ON_S = 4, 10
 
 
 class Tab(Pressable):
@@ -78,18 +76,12 @@ class LinkPill(Pressable):
         paint.text(self.text, area.x + dp(34), area.centre[1], theme.BODY - 2, self._tone.ink, bold=True)
 
 
-class Message(Card):
-    def on_touch_down(self, touch: object) -> bool:
-        """A touch on it must not reach whatever it covers."""
-        return bool(super().on_touch_down(touch) or self.collide_point(*touch.pos))  # type: ignore[attr-defined]
-
-
 class Shell(FloatLayout):
     """`tabs` gives each tab's icon."""
 
-    def __init__(self, tabs: Mapping[str, str], go: Callable[[str], object], to_link: Callable[[], object]) -> None:
+    def __init__(self, tabs: Mapping[str, str], go: Callable[[str], object], messages: Messages) -> None:
         super().__init__()
-        self.pill = LinkPill(to_link)
+        self.pill = LinkPill(partial(go, "Connect"))
         self._tabs = [Tab(name, icon, partial(go, name)) for name, icon in tabs.items()]
         self._bar = TabBar(gap=0, fit=False)
         self._header = Row()
@@ -97,10 +89,9 @@ class Shell(FloatLayout):
         self._page = Column(fit=False, gap=0)
         self._page.padding = [dp(theme.MARGIN), 0, dp(theme.MARGIN), dp(theme.MARGIN)]
         self._frame = Box(fit=False, gap=0)
-        self._messages = AnchorLayout(anchor_x="left", anchor_y="top")
+        self._messages = messages
         self._keep_clear_dp = 0
         self._page.bind(x=self._place_messages)
-        self._hide_later = Clock.create_trigger(self.hide_message)
         self.add_widget(self._frame)
         self.add_widget(self._messages)
 
@@ -130,34 +121,5 @@ class Shell(FloatLayout):
         self._frame.orientation = "horizontal" if landscape else "vertical"
         self._frame.show(*([bar, self._page] if landscape else [self._page, bar]))
 
-    def say(self, words: str, *, problem: bool = False, action: tuple[str, Callable[[], object]] | None = None) -> None:
-        """Over the title, where it hides no control of the work in hand."""
-
-        def act() -> None:
-            self.hide_message()
-            assert action
-            action[1]()
-
-        ground = theme.BAD.ink if problem else theme.NAVY
-        line = Row(
-            Icon("warning" if problem else "tick", theme.WHITE, 22),
-            Text(words, theme.BODY, theme.WHITE),
-            action and PushButton(action[0], act, kind="inverse"),
-            PushButton("Dismiss", self.hide_message, "close", "inverse", only_icon=True),
-        )
-        width = paint.text_width(words) + sum(
-            part.width + line.spacing for part in line.children if not part.size_hint_x
-        )
-        message = Message(line, ground=ground, border=ground, size_hint_max_x=min(width + dp(28), dp(620)))
-        message.padding = [dp(16), dp(4), dp(4), dp(4)]
-        self.hide_message()
-        self._messages.add_widget(message)
-        self._hide_later.timeout = _MESSAGE_TO_ACT_ON_S if action or problem else _MESSAGE_S
-        self._hide_later()
-
     def _place_messages(self, *_: object) -> None:
         self._messages.padding = [self._page.x + dp(theme.MARGIN + self._keep_clear_dp - 2), dp(4), dp(theme.MARGIN), 0]
-
-    def hide_message(self, *_: object) -> None:
-        self._hide_later.cancel()
-        self._messages.clear_widgets()

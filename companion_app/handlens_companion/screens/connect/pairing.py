@@ -3,21 +3,18 @@
 import platform
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from handlens.link.codes import Code
 from handlens.link.keyring import Paired
 from handlens.link.pairing import address_showing, pair
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.dialogs import Dialog
 from handlens_companion.widgets.fields import Field
 from handlens_companion.widgets.layout import remark
 
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
 
-
-def ask_for_code(app: "HandlensApp", known_address: str, then: Callable[[Paired], object]) -> None:
+def ask_for_code(services: Services, known_address: str, then: Callable[[Paired], object]) -> None:
     """The pairing is in the keyring when `then` is called."""
     code = Field("Code", hint="XXXX XXXX XXXX XXXX XXXX", size_dp=theme.HUGE, font_name="RobotoMono-Regular")
     address = Field("Address", known_address, hint="Optional. It is shown under the code.")
@@ -27,8 +24,8 @@ def ask_for_code(app: "HandlensApp", known_address: str, then: Callable[[Paired]
 
         def work(_: object) -> Paired:
             name = f"Tablet {platform.node()}".strip()[:32]
-            paired = pair(where or address_showing(typed, app.interface), typed, name)
-            app.link.keyring.save(paired)
+            paired = pair(where or address_showing(typed, services.interface), typed, name)
+            services.link.keyring.save(paired)
             return paired
 
         def done(paired: Paired) -> None:
@@ -36,9 +33,9 @@ def ask_for_code(app: "HandlensApp", known_address: str, then: Callable[[Paired]
             then(paired)
 
         dialog.wait()
-        app.network.run(work, done, dialog.fail)
+        services.network.run(work, done, dialog.fail)
 
-    code.input.bind(text=lambda *_: app.post(partial(_group_in_fours, code)))
+    code.input.bind(text=lambda *_: services.post(partial(_group_in_fours, code)))
     words = remark("In the handheld's menu, choose Link and models, then Pair.")
     parts = words, code.labelled(), address.labelled()
     Dialog("Pair a handheld", *parts, confirm=("Pair", confirm), focus=code, enter_in=[code, address])

@@ -2,19 +2,21 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
+from kivy.core.window import Window
 from kivy.metrics import dp
 
 from handlens.link.client import Client
 from handlens.link.discovery import Found, find_handhelds
 from handlens.link.errors import LinkError
 from handlens.link.keyring import Paired
-from handlens_companion.screens.base import Screen
+from handlens_companion.screens.base import Screen, landscape
 from handlens_companion.screens.connect.holdings import Holdings, holdings_cards, read_holdings
 from handlens_companion.screens.connect.instrument import instrument_card, instrument_readings
 from handlens_companion.screens.connect.pairing import ask_for_code
+from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.shell import link_summary
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, Tile
 from handlens_companion.widgets.dialogs import ask
@@ -34,9 +36,6 @@ from handlens_companion.widgets.layout import (
 from handlens_companion.wording import counted, moment, sentence
 from handlens_companion.work.link import Reach, Status
 
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
-
 _PAIRING_STEPS = (
     "Join the handheld's Wi-Fi, or the network that it is on.",
     "In its menu, choose Link and models, then Pair.",
@@ -47,8 +46,8 @@ _PAIRING_STEPS = (
 class ConnectScreen(Screen):
     title = "Connect"
 
-    def __init__(self, app: "HandlensApp") -> None:
-        super().__init__(app)
+    def __init__(self, services: Services, navigator: Navigator) -> None:
+        super().__init__(services, navigator)
         self._found: list[Found] | None = None
         self._known: list[Paired] = []
         self._searching, self._shown = False, object()
@@ -60,28 +59,28 @@ class ConnectScreen(Screen):
         self.show(self._page)
 
     def arrange(self) -> None:
-        if self.app.landscape:
+        if landscape():
             right = Column(self._nearby, self._holdings, gap=12, size_hint_x=0.72, pos_hint={"top": 1})
             self._main.pos_hint = {"top": 1}
             self._page.show(Row(self._main, right, gap=12))
         else:
             self._page.show(self._main, self._nearby, self._holdings)
         self._welcome.size_hint_y = None
-        self._welcome.height = self.app.height - dp(76) if self.app.landscape else 0.6 * self.app.height
+        self._welcome.height = Window.height - dp(76) if landscape() else 0.6 * Window.height
         self._page.scroll_y = 1
         self.link_changed()
         self._list_known()
-        if self._found is None and not self.app.link.status.live:
+        if self._found is None and not self.services.link.status.live:
             self._search()
 
     def refresh(self) -> None:
         def show(held: Holdings) -> None:
             self._holdings.show(*(holdings_cards(held) if held.scans or held.checks else ()))
 
-        self.app.errands.run(read_holdings, show, replaces=self)
+        self.services.errands.run(read_holdings, show, replaces=self)
 
     def link_changed(self) -> None:
-        status = self.app.link.status
+        status = self.services.link.status
         readings = instrument_readings(status.state) if status.state else []
         shown = (status.paired, link_summary(status), status.problem, _sync_line(status), readings)
         if shown == self._shown:
@@ -90,7 +89,9 @@ class ConnectScreen(Screen):
         if not status.paired:
             self._main.show(self._welcome)
             return
-        instrument = readings and instrument_card(readings, status.live, partial(self.app.command, Client.give_time))
+        instrument = readings and instrument_card(
+            readings, status.live, partial(self.services.command, Client.give_time)
+        )
         self._main.show(self._link_card(status, status.paired), instrument)
 
     def _link_card(self, status: Status, paired: Paired) -> Card:
@@ -103,7 +104,7 @@ class ConnectScreen(Screen):
             first = PushButton("Pair again", partial(self._ask_for_code, paired.address), kind="primary", wide=True)
         else:
             first = PushButton(
-                "Sync now" if status.live else "Try now", self.app.link.sync_soon, "sync", "primary", wide=True
+                "Sync now" if status.live else "Try now", self.services.link.sync_soon, "sync", "primary", wide=True
             )
         warning = f"The scans from {paired.name} stay on this tablet."
         warning += f" Edits to {counted(status.unsent, 'scan')} have not reached it." if status.unsent else ""
@@ -121,10 +122,10 @@ class ConnectScreen(Screen):
             self._known = known
             self._show_nearby()
 
-        self.app.library.run(lambda _: self.app.link.keyring.handhelds(), listed, replaces=self)
+        self.services.library.run(lambda _: self.services.link.keyring.handhelds(), listed, replaces=self)
 
     def _show_nearby(self) -> None:
-        in_use, known = self.app.link.status.paired, {paired.fingerprint for paired in self._known}
+        in_use, known = self.services.link.status.paired, {paired.fingerprint for paired in self._known}
         tiles = [
             Tile(paired.name, "Paired. Tap to use it", "handheld", partial(self._use, paired))
             for paired in self._known
@@ -137,7 +138,7 @@ class ConnectScreen(Screen):
         ]
         words = (
             "No other was found."
-            if self.app.link.status.live
+            if self.services.link.status.live
             else "None was found. Some networks hide them: pair by code, and type the address."
         )
         words = "Searching…" if self._searching else "Search to use another handheld." if self._found is None else words
@@ -156,22 +157,24 @@ class ConnectScreen(Screen):
 
         def failed(problem: str) -> None:
             finished([])
-            self.app.complain(problem)
+            self.services.complain(problem)
 
         if not self._searching:
             self._searching = True
             self._show_nearby()
-            self.app.network.run(lambda _: find_handhelds(interface=self.app.interface), finished, failed)
+            self.services.network.run(lambda _: find_handhelds(interface=self.services.interface), finished, failed)
 
     def _ask_for_code(self, address: str = "") -> None:
         def paired_with(paired: Paired) -> None:
             self._use(paired)
-            self.app.shell.say(f"Paired with {paired.name}", action=("Start scanning", partial(self.app.go, "Live")))
+            self.services.messages.say(
+                f"Paired with {paired.name}", action=("Start scanning", partial(self.navigator.go, "Live"))
+            )
 
-        ask_for_code(self.app, address, paired_with)
+        ask_for_code(self.services, address, paired_with)
 
     def _use(self, paired: Paired | None) -> None:
-        self.app.use(paired)
+        self.services.use(paired)
         self._list_known()
 
     def _forget(self, paired: Paired) -> None:
@@ -179,9 +182,9 @@ class ConnectScreen(Screen):
             with suppress(LinkError), Client(paired) as client:  # out of reach, its menu can still revoke this tablet
                 client.unpair()
 
-        self.app.use(None)
-        self.app.library.run(lambda _: self.app.link.keyring.forget(paired))
-        self.app.network.run(revoke)
+        self.services.use(None)
+        self.services.library.run(lambda _: self.services.link.keyring.forget(paired))
+        self.services.network.run(revoke)
         self._list_known()
 
 

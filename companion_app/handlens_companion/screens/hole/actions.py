@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from kivy.metrics import dp
@@ -14,28 +14,41 @@ from handlens.holes.contacts import Contact
 from handlens.holes.decisions import Decisions
 from handlens.holes.intervals import metres, span
 from handlens.holes.log import Domain
-from handlens_companion.screens.hole.lists import Rejected
+from handlens_companion.charts.strip_log import StripLog
+from handlens_companion.screens.hole.lists import HoleList, Rejected
 from handlens_companion.screens.hole.naming import ask_for_name
+from handlens_companion.screens.live.steering import ask_to_rescan
+from handlens_companion.screens.navigator import Navigator
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, icon_button, share_width
 from handlens_companion.widgets.fields import Field, number_field, stepped
 from handlens_companion.widgets.layout import Card, Row, Text
 from handlens_companion.wording import capital, counted, index_value, minerals_line, sentence
-from handlens_companion.work.holes import Sheet, is_fault
+from handlens_companion.work.holes import HoleKey, Sheet, is_fault
 
-if TYPE_CHECKING:
-    from handlens_companion.screens.hole.screen import HoleScreen
+# Takes a hole, the change to its decisions, and a message that offers to undo it.
+Decide = Callable[[HoleKey, Callable[[Decisions], Decisions], str], object]
 
 
 class HoleActions(Card):
     """`picked` is a contact, a rejected one, a domain, a piece of advice, a depth, or None."""
 
-    def __init__(self, screen: "HoleScreen") -> None:
+    def __init__(
+        self,
+        services: Services,
+        navigator: Navigator,
+        chart: StripLog,
+        listing: HoleList,
+        decide: Decide,
+        stay: Callable[[], object],
+    ) -> None:
         super().__init__(gap=4, pad=10)
         self.picked: Any = None
-        self._screen, self._chart = screen, screen.chart
+        self.sheet: Sheet | None = None
+        self._services, self._navigator, self._chart, self._list = services, navigator, chart, listing
+        self._record, self._stay = decide, stay
         self._depth: Field | None = None  # while a contact is being placed
-        # Made once, because each move of the slider changes their words, and a new label is slow to make.
         self._title = Text("", theme.BODY + 1, bold=True, one_line=True)
         self._detail = Text("", theme.BODY - 2, theme.MUTED, max_lines=4)
         self._close = icon_button("Close", "close", partial(self.pick, None), "bare")
@@ -43,9 +56,9 @@ class HoleActions(Card):
 
     def pick(self, picked: Any) -> None:
         self.picked, self._depth, self._chart.moving = picked, None, False
-        self._screen.list.choose(picked)
+        self._list.choose(picked)
         if picked is not None:
-            self._screen.stay()
+            self._stay()
         if isinstance(picked, Domain | Advice):
             self._chart.point_at((picked.from_m + picked.to_m) / 2)
         else:
@@ -54,16 +67,23 @@ class HoleActions(Card):
 
     def touched(self, depth_m: float, contact: Contact | None) -> None:
         """On the strip log."""
-        if not (self._screen.sheet and self._screen.sheet.log):
+        if not (self.sheet and self.sheet.log):
             return
         if self._depth:
             self._depth.input.text = metres(self._between_samples(depth_m))
         else:
             self.pick(contact or depth_m)
 
+    def name(self, sheet: Sheet, domain: Domain, typed: str | None = None) -> None:
+        def named(change: Callable[[Decisions], Decisions]) -> None:
+            self._record(sheet.key, change, "")
+            self.pick(None)
+
+        ask_for_name(sheet, domain, self._services.drafts, named, typed)
+
     def update(self) -> None:
         """For a new sheet, in which what was picked may have changed or gone."""
-        sheet, picked = self._screen.sheet, self.picked
+        sheet, picked = self.sheet, self.picked
         if self._depth or not sheet or not sheet.log:
             return None
         if isinstance(picked, Contact) and picked not in sheet.log.contacts:
@@ -86,7 +106,7 @@ class HoleActions(Card):
 
     def _describe(self, sheet: Sheet, picked: Any) -> tuple[str, str, dict[str, Callable[[], object]]]:
         assert sheet.log
-        log, decisions, app = sheet.log, sheet.choices.decisions, self._screen.app
+        log, decisions = sheet.log, sheet.choices.decisions
         buttons: dict[str, Callable[[], object]] = {}
         if isinstance(picked, Contact):
             decision, where = decisions.decision_on(picked), f"Contact at {metres(picked.depth_m)} m"
@@ -107,7 +127,9 @@ class HoleActions(Card):
             if is_fault(picked):
                 to_m = float(sheet.hole.to_m[sheet.hole.from_m.searchsorted(picked.from_m)])
                 length_m = round(float(to_m - picked.from_m), 3)
-                buttons["Rescan"] = partial(app.rescan, sheet.hole.name, picked.from_m, length_m)
+                buttons["Rescan"] = partial(
+                    ask_to_rescan, self._services, self._navigator, sheet.hole.name, picked.from_m, length_m
+                )
             buttons["Open scan"] = partial(self._open_scan, picked.from_m)
             return span(picked.from_m, picked.to_m), sentence(picked.text), buttons
         if isinstance(picked, Domain) and picked.mineralogy:
@@ -118,13 +140,13 @@ class HoleActions(Card):
             return (
                 f"Domain {span(picked.from_m, picked.to_m)}",
                 f"{detail}.",
-                {"Name": partial(ask_for_name, self._screen, sheet, picked)},
+                {"Name": partial(self.name, sheet, picked)},
             )
         if isinstance(picked, float):
             row = int(np.clip(sheet.hole.from_m.searchsorted(picked, "right") - 1, 0, None))
             sampled = picked <= sheet.hole.to_m[row]
             buttons["Add contact"] = partial(self._place, self._between_samples(picked), None)
-            buttons["Name"] = partial(ask_for_name, self._screen, sheet, sheet.domain_at(picked))
+            buttons["Name"] = partial(self.name, sheet, sheet.domain_at(picked))
             if not sampled:
                 return f"{picked:.1f} m", "Not sampled.", buttons
             buttons["Open"] = partial(self._open_scan, float(sheet.hole.middle_m[row]))
@@ -134,20 +156,20 @@ class HoleActions(Card):
         if undecided:
             accepted = f"{counted(len(undecided), 'contact')} accepted"
             buttons["Accept all"] = partial(self._decide, accepted, lambda d: d.accept(*undecided))
-        buttons["Export"] = partial(app.export_hole, sheet.hole.name)
+        buttons["Export"] = partial(self._navigator.export_hole, sheet.hole.name)
         title = f"{counted(len(log.contacts), 'contact')}, {len(undecided) or 'none'} to decide"
         return title if log.contacts else "No contact at this detail", "Tap a contact or a depth in the log.", buttons
 
     def _decide(self, message: str, change: Callable[[Decisions], Decisions]) -> None:
-        assert self._screen.sheet
-        self._screen.decide(self._screen.sheet.key, change, message)
+        assert self.sheet
+        self._record(self.sheet.key, change, message)
 
     def _restore(self, rejected: Rejected) -> None:
         self._decide("", lambda decisions: decisions.restore(rejected.depth_m))
         self.pick(None)
 
     def _place(self, depth_m: float, contact: Contact | None) -> None:
-        assert self._screen.sheet
+        assert self.sheet
         depth = number_field("Depth, m", depth_m)
         self._detail.text = "Drag on the log, step or type the depth in metres."
 
@@ -158,15 +180,15 @@ class HoleActions(Card):
                 self._chart.point_at(None)
 
         def settle() -> None:
-            assert self._screen.sheet
+            assert self.sheet
             try:
-                hole, at_m = self._screen.sheet.hole, depth.number()
+                hole, at_m = self.sheet.hole, depth.number()
                 if contact:
                     self._decide(f"Contact moved to {metres(at_m)} m", lambda d: d.move(hole, contact, at_m))
                 else:
                     self._decide(f"Contact added at {metres(at_m)} m", lambda d: d.add(hole, at_m))
             except InputError as error:
-                self._screen.app.complain(str(error))
+                self._services.complain(str(error))
             else:
                 self.pick(None)
 
@@ -174,7 +196,7 @@ class HoleActions(Card):
         depth.input.bind(text=follow)
         follow()
         cancel = PushButton("Cancel", partial(self.pick, contact), wide=True)
-        step_m = round(float(np.median(self._screen.sheet.hole.to_m - self._screen.sheet.hole.from_m)) / 2, 3)
+        step_m = round(float(np.median(self.sheet.hole.to_m - self.sheet.hole.from_m)) / 2, 3)
         self.show(
             self._detail,
             self._spring,
@@ -183,13 +205,13 @@ class HoleActions(Card):
         )
 
     def _open_scan(self, depth_m: float) -> None:
-        sheet, app = self._screen.sheet, self._screen.app
+        sheet = self.sheet
         assert sheet
         place = min(int(sheet.samples.scan_middle_m.searchsorted(depth_m - 1e-6)), len(sheet.samples.scan_ids) - 1)
-        app.open_scan_by_id(sheet.samples.scan_ids[place])
+        self._navigator.open_scan_by_id(sheet.samples.scan_ids[place])
 
     def _between_samples(self, depth_m: float) -> float:
-        assert self._screen.sheet
-        hole = self._screen.sheet.hole
+        assert self.sheet
+        hole = self.sheet.hole
         edges_m = np.r_[hole.from_m[1:], hole.to_m[:-1]]
         return float(edges_m[np.abs(edges_m - depth_m).argmin()])

@@ -1,8 +1,9 @@
 """The dialog that names a domain."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
+from handlens.holes.decisions import Decisions
 from handlens.holes.intervals import span
 from handlens.holes.log import Domain
 from handlens.store.labels import check_name
@@ -11,19 +12,22 @@ from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.dialogs import Dialog
 from handlens_companion.widgets.fields import Field
 from handlens_companion.widgets.layout import Flow, remark
-from handlens_companion.work.drafts import DomainDraft
+from handlens_companion.work.drafts import DomainDraft, Drafts
 from handlens_companion.work.holes import Sheet
-
-if TYPE_CHECKING:
-    from handlens_companion.screens.hole.screen import HoleScreen
 
 _SUGGESTED_NAMES = ("Soil", "Saprolite", "Saprock", "Fresh rock", "Argillic", "Phyllic", "Propylitic", "Vein")
 
 
-def ask_for_name(screen: "HoleScreen", sheet: Sheet, domain: Domain, typed: str | None = None) -> None:
+def ask_for_name(
+    sheet: Sheet,
+    domain: Domain,
+    drafts: Drafts,
+    decide: Callable[[Callable[[Decisions], Decisions]], object],
+    typed: str | None = None,
+) -> None:
     """`typed` is what was in the field when the app was closed."""
     assert sheet.log
-    decisions, drafts, depths_m = sheet.choices.decisions, screen.app.drafts, (domain.from_m, domain.to_m)
+    decisions, depths_m = sheet.choices.decisions, (domain.from_m, domain.to_m)
     name = Field("Domain name", decisions.name_of(*depths_m))
     edges = [contact for contact in sheet.log.contacts if contact.depth_m in depths_m]
     usual = dict.fromkeys([*(named.name for named in decisions.names), *_SUGGESTED_NAMES])
@@ -35,8 +39,7 @@ def ask_for_name(screen: "HoleScreen", sheet: Sheet, domain: Domain, typed: str 
     def confirm(dialog: Dialog) -> None:
         if name.value:
             check_name(name.value, "a domain's name")
-        screen.decide(sheet.key, lambda d: d.name(*depths_m, name.value).accept(*edges if name.value else ()))
-        screen.actions.pick(None)
+        decide(lambda d: d.name(*depths_m, name.value).accept(*edges if name.value else ()))
         dialog.close()
 
     parts = name, Flow(*offers, gap=6), remark("Naming a domain accepts the contacts at its top and base.")

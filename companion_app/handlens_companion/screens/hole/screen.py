@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kivy.clock import Clock
+from kivy.core.window import Window
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
@@ -17,22 +18,20 @@ from handlens.store import browse
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.recurrence import Pairwise, RecurrenceChart, pairwise
 from handlens_companion.charts.strip_log import StripLog
-from handlens_companion.screens.base import Screen, heading
+from handlens_companion.screens.base import Screen, heading, landscape
 from handlens_companion.screens.hole.actions import HoleActions
 from handlens_companion.screens.hole.lists import HoleList
-from handlens_companion.screens.hole.naming import ask_for_name
 from handlens_companion.screens.hole.paper_form import PaperForm
+from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scans.filters import hole_options
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, Segments, StopSlider, Toggle, zoom_buttons
 from handlens_companion.widgets.dialogs import Chooser, Option
 from handlens_companion.widgets.layout import Box, Card, Column, Row, Text, empty_state, notice, remark
 from handlens_companion.wording import capital, counted, index_title, sentence
 from handlens_companion.work.drafts import DomainDraft
-from handlens_companion.work.holes import Choices, HoleDesk, HoleKey, Sheet
-
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
+from handlens_companion.work.holes import HoleDesk, HoleKey, Sheet
 
 _SLIDER_RESTS_S = 0.5
 
@@ -42,12 +41,11 @@ class HoleScreen(Screen):
 
     title = "Hole"
 
-    def __init__(self, app: "HandlensApp") -> None:
-        super().__init__(app)
-        self.sheet: Sheet | None = None
+    def __init__(self, services: Services, navigator: Navigator) -> None:
+        super().__init__(services, navigator)
         self._desk = HoleDesk()
         self._wanted: str | None = None
-        self.choices: dict[HoleKey, Choices] = {}  # ahead of what `sheet` shows
+        self._choices = services.hole_choices
         self._point_at_m: float | None = None
         self._draft: DomainDraft | None = None  # until its hole is drawn
         self._unsaved: set[HoleKey] = set()
@@ -56,7 +54,7 @@ class HoleScreen(Screen):
         self.chart = StripLog(lambda depth_m, contact: self.actions.touched(depth_m, contact))
         self.recurrence = RecurrenceChart()
         self.list = HoleList(lambda item: self.actions.pick(item))
-        self.actions = HoleActions(self)
+        self.actions = HoleActions(services, navigator, self.chart, self.list, self.decide, self._stay)
         stops = {capital(name): level for name, level in DETAILS.items()}
         self.slider = StopSlider(stops, DETAILS["normal"], self._detail_changed)
         self._name = PushButton("Hole", self._choose_hole, menu=True, size_dp=theme.LARGE)
@@ -74,6 +72,10 @@ class HoleScreen(Screen):
         self._side, self._toggles, self._spacer = Box(fit=False), Row(gap=6), Widget()
         self._show_reading()
 
+    @property
+    def sheet(self) -> Sheet | None:
+        return self.actions.sheet
+
     def open(self, name: str, depth_m: float | None = None) -> None:
         self._wanted, self._point_at_m = name, depth_m
         if not self.sheet or self.sheet.hole.name != name:
@@ -81,10 +83,10 @@ class HoleScreen(Screen):
 
     def resume(self, draft: DomainDraft) -> None:
         self._draft = draft
-        self.app.open_hole(draft.hole)
+        self.navigator.open_hole(draft.hole)
 
     def refresh(self) -> None:
-        wanted, choices, desk = self._wanted, dict(self.choices), self._desk
+        wanted, choices, desk = self._wanted, dict(self._choices), self._desk
         name = ""
 
         def work(store: ScanStore) -> Sheet | None:
@@ -92,7 +94,7 @@ class HoleScreen(Screen):
             name = wanted if wanted and store.hole_bottom_m(wanted) is not None else browse.last_hole(store) or ""
             return desk.sheet(store, name, choices) if name else None
 
-        self.app.analysis.run(
+        self.services.analysis.run(
             work, partial(self._show, wanted), lambda problem: self._show_problem(name, problem), replaces=self
         )
 
@@ -100,28 +102,28 @@ class HoleScreen(Screen):
         if self.sheet:
             self._lay_out()
 
-    def stay(self) -> None:
+    def _stay(self) -> None:
         """On this hole, even when a scan of another arrives."""
         self._wanted = self.sheet.hole.name if self.sheet else self._wanted
 
     def decide(self, hole: HoleKey, change: Callable[[Decisions], Decisions], message: str = "") -> None:
         """With a `message`, it offers to undo."""
-        before = self.choices[hole].decisions
+        before = self._choices[hole].decisions
         self._change(hole, decisions=change(before))
-        self.app.shell.hide_message()  # an earlier offer to undo would undo this too
+        self.services.messages.hide()  # an earlier offer to undo would undo this too
         if message:
-            self.app.shell.say(message, action=("Undo", partial(self._change, hole, decisions=before)))
+            self.services.messages.say(message, action=("Undo", partial(self._change, hole, decisions=before)))
 
     def save(self, *_: object) -> None:
         while self._unsaved:
             hole = self._unsaved.pop()
-            self.app.library.run(partial(self.choices[hole].remember, hole=hole))
+            self.services.library.run(partial(self._choices[hole].remember, hole=hole))
 
     def _change(self, hole: HoleKey | None = None, *, soon: bool = False, **changes: Any) -> None:
         """Without a `hole`, the one in view."""
         if not (hole := hole or (self.sheet.key if self.sheet else None)):
             return  # a field of the paper's settings lost its focus as the hole gave way
-        self._wanted, self.choices[hole] = hole.name, replace(self.choices[hole], **changes)
+        self._wanted, self._choices[hole] = hole.name, replace(self._choices[hole], **changes)
         self._unsaved.add(hole)
         self._save_later() if soon else self.save()
         self.refresh()
@@ -140,12 +142,14 @@ class HoleScreen(Screen):
         if not sheet:
             words = "Set a hole and its first depth, and scan along the tray. The log is drawn as the scans arrive."
             self.header.show(heading(self.title))
-            self._show_instead(empty_state("hole", "No hole yet", words, self.app.way_to_scan()))
+            self._show_instead(empty_state("hole", "No hole yet", words, self.way_to_scan()))
             return
-        before, self.sheet, hole = self.sheet, sheet, sheet.hole
+        before, hole = self.sheet, sheet.hole
+        self.actions.sheet = sheet
         if not before or before.key != sheet.key:
-            choices = self.choices.setdefault(sheet.key, sheet.choices)
-            self.slider.value, self.chart.index = choices.detail, None
+            choices = self._choices.setdefault(sheet.key, sheet.choices)
+            self.slider.value = choices.detail
+            self.chart.index = self.services.log_index = None
             self.slider.redraw()
             self._paper.switch(bool(choices.paper))
             self._form = PaperForm(choices.paper or PaperSettings(), lambda settings: self._change(paper=settings))
@@ -166,9 +170,9 @@ class HoleScreen(Screen):
             self.actions.update()
         draft, self._draft = self._draft, None
         if draft and sheet.log and sheet.key == HoleKey(draft.hole, draft.simulated):
-            ask_for_name(self, sheet, sheet.domain_at(draft.middle_m), draft.typed)
+            self.actions.name(sheet, sheet.domain_at(draft.middle_m), draft.typed)
         elif draft and draft.hole == hole.name:  # its domain has gone, as when a real hole replaces a practice one
-            self.app.drafts.drop()
+            self.services.drafts.drop()
 
     def _show_reading(self) -> None:
         self.header.show(heading(self.title))
@@ -177,17 +181,17 @@ class HoleScreen(Screen):
     def _show_problem(self, name: str, problem: str) -> None:
         self._name.change(name)
         self.header.show(self._name, Text())
-        fix = PushButton("Show its scans", partial(self.app.list_hole, name), kind="primary")
+        fix = PushButton("Show its scans", partial(self.navigator.list_hole, name), kind="primary")
         self._show_instead(empty_state("warning", "This hole cannot be drawn", sentence(problem), fix))
 
     def _show_instead(self, state: object) -> None:
-        self.sheet = None
+        self.actions.sheet = None
         self.show(Card(state, fit=False))
 
     def _lay_out(self) -> None:
-        sheet, landscape = self.sheet, self.app.landscape
+        sheet = self.sheet
         assert sheet
-        wide, on_pairs = landscape or self.app.width > dp(760), self._pairs.on and sheet.scan
+        wide, on_pairs = landscape() or Window.width > dp(760), self._pairs.on and sheet.scan
         toggles, tools = [self._paper, self._pairs], [] if on_pairs else self._log_tools
         self.header.show(self._name, self._summary, *(toggles if wide else []))
         self._toggles.show(*([] if wide else [*toggles, self._spacer, *tools]))
@@ -196,10 +200,10 @@ class HoleScreen(Screen):
         if on_pairs:
             self._draw_pairs(sheet)
         self._fill_panel(sheet)
-        self._side.orientation = "vertical" if landscape else "horizontal"
-        self.actions.fit(landscape)
+        self._side.orientation = "vertical" if landscape() else "horizontal"
+        self.actions.fit(landscape())
         self._side.show(self._panel, sheet.log and self.actions)
-        self.split(self._plot, self._side, max(dp(220), 0.23 * self.app.height), not wide and self._toggles)
+        self.split(self._plot, self._side, max(dp(220), 0.23 * Window.height), not wide and self._toggles)
 
     def _fill_panel(self, sheet: Sheet) -> None:
         tabs = self._tabs[bool(sheet.choices.paper)]
@@ -229,16 +233,18 @@ class HoleScreen(Screen):
         if not chart.plots or chart.plots.scan is not scan:
             if chart.plots and chart.plots.scan.hole.name != sheet.hole.name:
                 chart.plots = None
-            self.app.analysis.run(lambda _: pairwise(scan), arrived, replaces=chart)
+            self.services.analysis.run(lambda _: pairwise(scan), arrived, replaces=chart)
         chart.redraw()
 
     def _choose_hole(self) -> None:
         current = [self._name.text]
-        self.app.library.run(hole_options, lambda options: Chooser("Hole", options, self.app.open_hole, current))
+        self.services.library.run(
+            hole_options, lambda options: Chooser("Hole", options, self.navigator.open_hole, current)
+        )
 
     def _choose_index(self) -> None:
         def chosen(name: str) -> None:
-            self.chart.index = name
+            self.chart.index = self.services.log_index = name
             self.chart.redraw()
 
         assert self.sheet

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from kivy.metrics import dp
 
@@ -15,18 +14,17 @@ from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.spectrum import SpectrumChart
 from handlens_companion.screens import answer
-from handlens_companion.screens.base import Screen
+from handlens_companion.screens.base import Screen, landscape, roomy
 from handlens_companion.screens.live.steering import ask_for_depth
 from handlens_companion.screens.live.trigger import STEPS_WITH_A_WHITE, TriggerCard
+from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scans.rows import Item, ScanList, read_items
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.layout import Badge, Box, Card, Column, Row, Text, caption, empty_state
 from handlens_companion.wording import taken
 from handlens_companion.work.curves import scan_curve
-
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
 
 _RECENT = 10
 _CONTROLS_DP = 300
@@ -43,28 +41,27 @@ class Latest:
 class LiveScreen(Screen):
     title = "Live"
 
-    def __init__(self, app: "HandlensApp") -> None:
-        super().__init__(app)
+    def __init__(self, services: Services, navigator: Navigator) -> None:
+        super().__init__(services, navigator)
         self.scan: Scan | None = None
-        self.interrupted: HoleState | None = None  # where the handheld was when it was sent to rescan a depth
-        self.chart, self.trigger = SpectrumChart(), TriggerCard(app)
+        self.chart, self.trigger = SpectrumChart(), TriggerCard(services, navigator)
         self._latest: Latest | None = None
-        self._list: ScanList = ScanList(app.library, lambda place: app.open_scan(self._list.rows, place))
+        self._list: ScanList = ScanList(services.library, lambda place: navigator.open_scan(self._list.rows, place))
         self._recent = Card(caption("Before it"), self._list, fit=False, gap=0)
         self._newest, self._side = Card(fit=False, gap=6), Box(fit=False)
         self._tools, self._rows = Column(gap=6), (Row(gap=6), Row(gap=6))
         button = partial(PushButton, wide=True, size_dp=theme.BODY - 1)
-        self._depth = button("Set depth", lambda: ask_for_depth(app, app.link.status.hole), "hole")
-        self._spots = button("Spots", partial(app.command, Client.start_spots), "map")
+        self._depth = button("Set depth", lambda: ask_for_depth(services, navigator, services.link.status.hole), "hole")
+        self._spots = button("Spots", partial(services.command, Client.start_spots), "map")
         self._white = button("New white", partial(self.trigger.ask_for, "references"), "white")
         self._check = button("Wavelengths", partial(self.trigger.ask_for, "wavelengths"), "wave")
         self._go_on = button("Go on", self._resume, "down", "chosen")
 
     def arrange(self) -> None:
-        landscape, recent = self.app.landscape, self.app.roomy and self._list.count > 0
-        self._side.orientation = "vertical" if landscape else "horizontal"
-        self._tools.size_hint_x = 1 if landscape else 0.62
-        self._tools.fit(landscape)
+        recent = roomy() and self._list.count > 0
+        self._side.orientation = "vertical" if landscape() else "horizontal"
+        self._tools.size_hint_x = 1 if landscape() else 0.62
+        self._tools.fit(landscape())
         self.trigger.size_hint_max_y = dp(_CONTROLS_DP) if recent else None
         self._side.show(recent and self._recent, self.trigger, self._tools)
         self.split(self._newest, self._side, dp(_CONTROLS_DP))
@@ -77,11 +74,11 @@ class LiveScreen(Screen):
             rows = browse.last_arrived(store, 1 + _RECENT)
             return Latest(rows, read_items(store, rows), hole, store.hole_bottom_m(hole) if hole else None)
 
-        self.app.library.run(read, self._show, replaces=self)
+        self.services.library.run(read, self._show, replaces=self)
 
     def link_changed(self) -> None:
         self.trigger.update()
-        state, hole, latest = self.app.link.status.live, self.app.link.status.hole, self._latest
+        state, hole, latest = self.services.link.status.live, self.services.link.status.hole, self._latest
         if self._logged and latest and self._logged.name != latest.hole:
             self.refresh()
         ready = bool(state and not state.busy and not state.menu_open)
@@ -94,20 +91,20 @@ class LiveScreen(Screen):
             self._go_on.change(f"Go on from {elsewhere}{metres(back.next_m)} m")
         buttons = [self._depth, self._spots, self._white, self._check]
         for button in buttons:
-            button.size_hint_y, button.height = None if self.app.landscape else 1, dp(theme.TOUCH)
-        if self.app.landscape:
+            button.size_hint_y, button.height = None if landscape() else 1, dp(theme.TOUCH)
+        if landscape():
             self._rows[0].show(*buttons[:2])
             self._rows[1].show(*buttons[2:])
-        self._tools.show(back and self._go_on, *(self._rows if self.app.landscape else buttons))
+        self._tools.show(back and self._go_on, *(self._rows if landscape() else buttons))
 
     @property
     def _logged(self) -> HoleState | None:
-        return self.interrupted or self.app.link.status.hole
+        return self.services.interrupted or self.services.link.status.hole
 
     @property
     def _way_back(self) -> HoleState | None:
         """To below every scan of the hole that was being logged, if the handheld is elsewhere, as after a rescan."""
-        hole, logged, latest = self.app.link.status.hole, self._logged, self._latest
+        hole, logged, latest = self.services.link.status.hole, self._logged, self._latest
         if not (hole and logged and latest and latest.hole == logged.name):
             return None
         back = replace(logged, next_m=max(logged.next_m, latest.bottom_m or 0))
@@ -132,15 +129,15 @@ class LiveScreen(Screen):
             pos_hint={"center_y": 0.5},
         )
         marks = (Badge(*mark) for mark in answer.marks(scan))
-        head = Row(title, *marks, PushButton("Open", partial(self.app.open_scan_by_id, scan.id)))
+        head = Row(title, *marks, PushButton("Open", partial(self.navigator.open_scan_by_id, scan.id)))
         self.chart.show(scan_curve(scan), answer.band_positions(scan))
         self._newest.show(head, *answer.mineral_lines(scan, theme.HUGE - 2), *answer.warnings(scan)[:2], self.chart)
 
     def _resume(self) -> None:
         def done(_: object) -> None:
-            self.interrupted = None
+            self.services.interrupted = None
             self.link_changed()
 
         if back := self._way_back:
             place = back.name, back.next_m, back.interval_m, back.spots
-            self.app.link.command(lambda client: client.set_hole(*place), done, self.app.complain)
+            self.services.link.command(lambda client: client.set_hole(*place), done, self.services.complain)

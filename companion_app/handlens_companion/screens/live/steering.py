@@ -1,24 +1,27 @@
 """Telling the handheld which hole and depth come next."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from handlens.errors import InputError
 from handlens.holes.intervals import metres
 from handlens.link.state import HoleState
+from handlens_companion.screens.navigator import Navigator
+from handlens_companion.services import Services
 from handlens_companion.widgets.dialogs import Dialog
 from handlens_companion.widgets.fields import Field, number_field, stepped
 from handlens_companion.widgets.layout import Row, remark
 from handlens_companion.work.editing import known_spelling
 
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
-
 
 def ask_for_depth(
-    app: "HandlensApp", hole: HoleState | None, explanation: str = "", interrupted: HoleState | None = None
+    services: Services,
+    navigator: Navigator,
+    hole: HoleState | None,
+    explanation: str = "",
+    interrupted: HoleState | None = None,
 ) -> None:
     """`hole` fills the fields, and one left empty stays as the handheld has it. Live leads back to `interrupted`."""
-    seen = app.link.status.hole
+    seen = services.link.status.hole
     name = Field("Hole", hole.name if hole else "", hint="Such as DH001")
     depth, interval = (
         number_field("Next depth, m", hole.next_m if hole else 0),
@@ -39,7 +42,7 @@ def ask_for_depth(
         if count and count % 1:
             raise InputError(f'"{spots.name}" needs a whole number')
 
-        before, seen = seen, app.link.status.hole
+        before, seen = seen, services.link.status.hole
         if not interrupted and seen and before and seen != before:
             # Its own trigger was pressed meanwhile. Going back would put the next scans over those.
             depth.fill(depth.value if depth.changed or name.changed else metres(seen.next_m))
@@ -47,12 +50,12 @@ def ask_for_depth(
 
         def done(_: object) -> None:
             dialog.close()
-            app.live.interrupted = interrupted
-            app.go("Live")
+            services.interrupted = interrupted
+            navigator.go("Live")
 
         dialog.wait()
         whole = int(count) if count else None
-        app.link.command(
+        services.link.command(
             lambda client: client.set_hole(hole_name, next_m, interval_m, whole, tray_m), done, dialog.fail
         )
 
@@ -64,13 +67,26 @@ def ask_for_depth(
                 depth.fill(metres(hole.next_m if hole and typed.casefold() == hole.name.casefold() else bottom_m or 0))
 
         typed = name.value
-        app.library.run(lambda store: store.hole_bottom_m(known_spelling(store, typed)), fill, replaces=ask_for_depth)
+        services.library.run(
+            lambda store: store.hole_bottom_m(known_spelling(store, typed)), fill, replaces=ask_for_depth
+        )
 
     name.input.bind(text=renamed)
     first = Row(name.labelled(), depth.labelled(stepped(depth, hole.interval_m if hole else 1)))
     second = Row(interval.labelled(), tray.labelled(), spots.labelled())
     words = explanation or "The handheld checks the depth after each tray. Empty fields stay as it has them."
     Dialog("Hole and next depth", first, second, remark(words), confirm=("Set", confirm))
+
+
+def ask_to_rescan(services: Services, navigator: Navigator, hole: str, from_m: float, length_m: float) -> None:
+    """Open the dialog that sends the handheld back to one depth."""
+    if not (state := services.link.status.live):
+        services.complain("the handheld is out of reach: use Go to a depth in its own menu")
+        return
+    habits = state.hole or HoleState(hole, from_m, length_m, spots=1, tray_m=0)
+    words = "The next scan replaces the one at this depth. Live then offers to go on from where you were."
+    detour = replace(habits, name=hole, next_m=from_m, interval_m=length_m)
+    ask_for_depth(services, navigator, detour, words, services.interrupted or state.hole)
 
 
 def _within(field: Field, least: float, most: float) -> float:

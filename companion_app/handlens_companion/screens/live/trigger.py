@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
@@ -12,14 +11,13 @@ from handlens.holes.intervals import metres
 from handlens.link.client import Client
 from handlens.link.state import State
 from handlens_companion.screens.live.steering import ask_for_depth
+from handlens_companion.screens.navigator import Navigator
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.layout import Card, Row, Text, caption, notice, numbered, remark
 from handlens_companion.wording import sentence
 from handlens_companion.work.link import Reach
-
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
 
 _WHITE_STEPS = (
     "Wipe the window and the panel.",
@@ -58,9 +56,9 @@ class Prompt:
 class TriggerCard(Card):
     """`guide` is a step that the user asked for out of turn: "references" or "wavelengths"."""
 
-    def __init__(self, app: "HandlensApp") -> None:
+    def __init__(self, services: Services, navigator: Navigator) -> None:
         super().__init__(fit=False, gap=6)
-        self.app, self.guide = app, ""
+        self.services, self.navigator, self.guide = services, navigator, ""
         self._prompt: Prompt | None = None
         self._waiting = False
         self.button = PushButton(
@@ -106,25 +104,28 @@ class TriggerCard(Card):
             self._waiting = False
             self.ask_for("")
             if tells:
-                self.app.shell.say(". ".join([state.title, *state.text.splitlines()[:2]]))
+                self.services.messages.say(". ".join([state.title, *state.text.splitlines()[:2]]))
 
         def failed(problem: str) -> None:
             self._waiting = False
             self.update()
-            self.app.complain(problem)
+            self.services.complain(problem)
 
         self._waiting = True
         self.update()
-        self.app.link.command(command, done, failed)
+        self.services.link.command(command, done, failed)
 
     def _next_prompt(self) -> Prompt:
-        status, app = self.app.link.status, self.app
+        status = self.services.link.status
         if not (state := status.live):
             self.guide = ""
             if status.reach in (Reach.UNPAIRED, Reach.REVOKED):
                 words = "Pair one to scan from here. Stored scans can be reviewed without it."
                 return Prompt(
-                    "Handheld", "Not paired", words, other=Choice("Pair a handheld", partial(app.go, "Connect"))
+                    "Handheld",
+                    "Not paired",
+                    words,
+                    other=Choice("Pair a handheld", partial(self.navigator.go, "Connect")),
                 )
             words = "Its own trigger still works, and its scans arrive when the link is back."
             return Prompt("Handheld", "Out of reach" if status.reach is Reach.OFFLINE else "Connecting…", words)
@@ -154,7 +155,7 @@ class TriggerCard(Card):
         if step == "depth" and state.hole:
             question, words = f"Does it end at {metres(state.hole.next_m)} m?", "Compare with the block or the label."
             yes = Choice("Yes", partial(self._send, lambda client: client.confirm_depth(state.prompt)))
-            no = Choice("No", partial(ask_for_depth, self.app, state.hole, _WRONG_DEPTH))
+            no = Choice("No", partial(ask_for_depth, self.services, self.navigator, state.hole, _WRONG_DEPTH))
             # Never on the trigger, or a press in the rhythm of scanning would answer it unread.
             return Prompt("End of the tray", question, words, other=no, yes=yes)
         if step == "scan":

@@ -1,19 +1,23 @@
 """One scan: its curves, its answer, and the geologist's labels."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from kivy.core.window import Window
 
 from handlens.arrays import Ints
 from handlens.store import browse
 from handlens.store.records import Entry, Scan
 from handlens.store.scans import ScanStore
 from handlens_companion.screens import answer
-from handlens_companion.screens.base import Screen, heading
+from handlens_companion.screens.base import Screen, heading, landscape
+from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scan import cards, edits
 from handlens_companion.screens.scan.plot import ScanPlot
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import icon_button
 from handlens_companion.widgets.dialogs import Dialog
@@ -21,10 +25,6 @@ from handlens_companion.widgets.layout import Column, Row, Scroll
 from handlens_companion.wording import counted
 from handlens_companion.work.drafts import ScanDraft
 from handlens_companion.work.editing import Edited, edit_scan
-
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
-
 
 _NEIGHBOURS = 30
 
@@ -34,16 +34,17 @@ class ScanScreen(Screen):
 
     keep_clear_dp = theme.TOUCH + 4
 
-    def __init__(self, app: "HandlensApp") -> None:
-        super().__init__(app)
+    def __init__(self, services: Services, navigator: Navigator, edited: Callable[[], object]) -> None:
+        super().__init__(services, navigator)
+        self._edited = edited
         self.scan: Scan | None = None
-        self.plot = ScanPlot(self._choose_overlay, app.shell.say)
+        self.plot = ScanPlot(self._choose_overlay, services.messages.say)
         self._rows: Ints = np.zeros(0, int)
         self._place = 0
         self._title = heading("")
         self._previous = icon_button("Previous scan", "up", partial(self._step, -1))
         self._next = icon_button("Next scan", "down", partial(self._step, 1))
-        self.header.show(icon_button("Back", "back", app.back, "bare"), self._title, self._previous, self._next)
+        self.header.show(icon_button("Back", "back", navigator.back, "bare"), self._title, self._previous, self._next)
         self._side = Scroll()
 
     def open(self, rows: Ints, place: int) -> None:
@@ -51,36 +52,36 @@ class ScanScreen(Screen):
         self._side.scroll_y = 1
 
     def arrange(self) -> None:
-        self.split(self.plot, self._side, 0.4 * self.app.height)
+        self.split(self.plot, self._side, 0.4 * Window.height)
         self._show()
 
     def refresh(self) -> None:
         row = self._rows[self._place : self._place + 1]
-        self.app.library.run(lambda store: store.scan(*browse.ids_of(store, row)), self._loaded, replaces=self)
+        self.services.library.run(lambda store: store.scan(*browse.ids_of(store, row)), self._loaded, replaces=self)
 
     def resume(self, draft: ScanDraft) -> None:
         def reopen(entry: Entry) -> None:
             seen = replace(entry, note=draft.note_seen) if "Note" in draft.typed else entry
-            edits.edit_labels(seen, partial(self.save, seen), self.app.drafts, draft.typed)
+            edits.edit_labels(seen, partial(self.save, seen), self.services.drafts, draft.typed)
 
-        self.app.open_scan_by_id(draft.scan_id)
-        self.app.library.run(lambda store: store.entry(draft.scan_id), reopen)
+        self.navigator.open_scan_by_id(draft.scan_id)
+        self.services.library.run(lambda store: store.entry(draft.scan_id), reopen)
 
     def save(self, entry: Entry, message: str, labels: dict[str, Any], dialog: Dialog | None = None) -> None:
         def saved(edited: Edited) -> None:
             if dialog:
                 dialog.close()
-            self.app.edited()
+            self._edited()
             undo = "Undo", partial(self.save, edited.entry, "", edited.undo)
             if edited.overlapped:
                 words = f"{edited.entry.place} now shares its depths with {counted(edited.overlapped, 'other scan')}."
-                self.app.shell.say(words, problem=True, action=undo)
+                self.services.messages.say(words, problem=True, action=undo)
             elif message:
-                self.app.shell.say(message, action=undo)
+                self.services.messages.say(message, action=undo)
 
         if dialog:
             dialog.wait()
-        self.app.library.run(lambda store: edit_scan(store, entry, labels), saved, dialog.fail if dialog else None)
+        self.services.library.run(lambda store: edit_scan(store, entry, labels), saved, dialog.fail if dialog else None)
 
     def _tag(self, scan: Scan, tag: str, on: bool) -> None:
         # Told as one change, so that a second tag pressed before the screen catches up keeps the first.
@@ -107,10 +108,10 @@ class ScanScreen(Screen):
         save = partial(self.save, scan)
         urgent = cards.urgent(scan, save)
         found = [cards.minerals(scan, save), *answer.warnings(scan)]
-        indices = cards.indices(scan, partial(self.app.find_like, scan))
-        labels = cards.labels(scan, save, partial(self._tag, scan), self.app.drafts)
-        details = cards.details(scan, self.app.open_hole)
-        if self.app.landscape:
+        indices = cards.indices(scan, partial(self.navigator.find_like, scan))
+        labels = cards.labels(scan, save, partial(self._tag, scan), self.services.drafts)
+        details = cards.details(scan, self.navigator.open_hole)
+        if landscape():
             self._side.show(*urgent, *found, labels, indices, details)
         else:
             column = partial(Column, pos_hint={"top": 1})
@@ -124,7 +125,7 @@ class ScanScreen(Screen):
             return [store.scan(scan_id) for scan_id in browse.ids_of(store, rows)]
 
         if self.scan:
-            self.app.library.run(read, partial(self.plot.offer_overlays, self.scan))
+            self.services.library.run(read, partial(self.plot.offer_overlays, self.scan))
 
 
 def _labels(scan: Scan) -> dict[str, Any]:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from kivy.core.window import Window
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
@@ -12,18 +13,17 @@ from handlens.store import browse
 from handlens.store.records import Entry
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.positions import PositionChart
-from handlens_companion.screens.base import Screen, heading
+from handlens_companion.screens.base import Screen, heading, landscape
+from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scans.filters import Filters
 from handlens_companion.screens.scans.rows import Item, ScanList, read_items
+from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, Segments, icon_button, zoom_buttons
 from handlens_companion.widgets.dialogs import Chooser, Option
 from handlens_companion.widgets.layout import Card, Column, Row, Text, empty_state, remark
 from handlens_companion.wording import counted, index_title
 from handlens_companion.work import likeness
-
-if TYPE_CHECKING:
-    from handlens_companion.app import HandlensApp
 
 _BANDS = (
     "2200",
@@ -55,14 +55,14 @@ class Found:
 class ScansScreen(Screen):
     title = "Scans"
 
-    def __init__(self, app: "HandlensApp") -> None:
-        super().__init__(app)
+    def __init__(self, services: Services, navigator: Navigator) -> None:
+        super().__init__(services, navigator)
         self.spacing = dp(theme.GAP)
-        self.filters = Filters(app.library, self._start_again)
+        self.filters = Filters(services.library, self._start_again)
         self.list: ScanList = ScanList(
-            app.library, lambda place: app.open_scan(self.list.rows, place), height=app.height
+            services.library, lambda place: navigator.open_scan(self.list.rows, place), height=Window.height
         )
-        self.map = PositionChart(lambda row: app.open_scan(self.list.rows, int((self.list.rows == row).argmax())))
+        self.map = PositionChart(lambda row: navigator.open_scan(self.list.rows, int((self.list.rows == row).argmax())))
         self._like: Entry | None = None
         self._index: str | None = None
         self._afresh = True
@@ -92,8 +92,8 @@ class ScansScreen(Screen):
 
     def arrange(self) -> None:
         search, menus = self.filters.search, self._menus
-        menus.size_hint_x = 1.9 if self.app.landscape else 1
-        self._tools.show(*([Row(search, menus)] if self.app.landscape else [search, menus]))
+        menus.size_hint_x = 1.9 if landscape() else 1
+        self._tools.show(*([Row(search, menus)] if landscape() else [search, menus]))
         self.show(self._tools, self._like and self._banner, self._card)
 
     def refresh(self) -> None:
@@ -101,7 +101,7 @@ class ScansScreen(Screen):
             words = Text(f"Most like {self._like.place}", theme.BODY, theme.INFO.ink, bold=True, one_line=True)
             stop = PushButton("Show all scans", self._clear_all, "close", "bare")
             self._banner.show(Card(Row(Widget(size_hint_x=None, width=4), words, stop), ground=theme.TINT, pad=0))
-            self.app.errands.run(likeness.index_some, self._indexed, replaces=self)
+            self.services.errands.run(likeness.index_some, self._indexed, replaces=self)
         else:
             self._search()
         self._clear.disabled = not self._like and self.filters.selection == browse.Selection()
@@ -109,7 +109,7 @@ class ScansScreen(Screen):
             self.arrange()
 
     def _start_again(self) -> None:
-        self._afresh = True
+        self._afresh, self.services.listed = True, self.filters.selection
         self.refresh()
 
     def _clear_all(self) -> None:
@@ -121,7 +121,7 @@ class ScansScreen(Screen):
         if self._like and left:
             words = f"{counted(left, 'scan')} to go. This is done only once, and you can leave this screen meanwhile."
             self._card.show(empty_state("wave", "Reading the spectra", words))
-            self.app.errands.run(likeness.index_some, self._indexed, replaces=self)
+            self.services.errands.run(likeness.index_some, self._indexed, replaces=self)
         elif self._like:
             self._search()
 
@@ -138,11 +138,11 @@ class ScansScreen(Screen):
             return Found(rows, items, scores, spots, not rows.size and not store.newest())
 
         def failed(problem: str) -> None:
-            self.app.complain(problem)
+            self.services.complain(problem)
             if like:
                 self._clear_all()
 
-        self.app.library.run(search, partial(self._show, afresh=afresh), failed, replaces=self)
+        self.services.library.run(search, partial(self._show, afresh=afresh), failed, replaces=self)
 
     def _show(self, found: Found, *, afresh: bool) -> None:
         self._afresh &= not afresh
@@ -153,7 +153,7 @@ class ScansScreen(Screen):
     def _contents(self, found: Found, afresh: bool) -> list[Any]:
         if found.store_is_empty:
             words = "Scans are copied here from the handheld, and stay when it is off."
-            return [empty_state("list", "No scans yet", words, self.app.way_to_scan())]
+            return [empty_state("list", "No scans yet", words, self.way_to_scan())]
         if not found.rows.size:
             words = "No other scan has these bands." if self._like else "No scan meets the search and every filter."
             return [empty_state("search", "Nothing found", words, PushButton("Show all scans", self._clear_all))]

@@ -1,0 +1,67 @@
+"""What every screen is given to work with: the store's threads, the link, and the bar for messages."""
+
+from collections.abc import Callable
+
+from kivy.clock import Clock
+
+from handlens.link.client import Client
+from handlens.link.keyring import Keyring, Paired
+from handlens.link.state import HoleState, State
+from handlens.store.browse import Selection
+from handlens.store.scans import ScanStore
+from handlens_companion.folders import Folders
+from handlens_companion.widgets.messages import Messages
+from handlens_companion.wording import sentence
+from handlens_companion.work.drafts import Drafts
+from handlens_companion.work.holes import Choices, HoleKey
+from handlens_companion.work.link import Link
+from handlens_companion.work.worker import Worker
+
+_IN_USE = "handheld in use"
+
+
+class Services:
+    """The workers, the link and the state that screens share. It knows no screen.
+
+    Quick reads and edits go to `library`, the maths of holes to `analysis`, long jobs to `errands`, and searching and
+    pairing to `network`, so that none waits for another kind. `interface` keeps that search to one network.
+    """
+
+    def __init__(
+        self, folders: Folders, interface: str | None, link_changed: Callable[[], None], received: Callable[[], None]
+    ) -> None:
+        self.export_folder, self.interface, self.messages = folders.exports, interface, Messages()
+        self.workers = [Worker(folders.store, self.post, self.complain) for _ in range(4)]
+        self.library, self.analysis, self.errands, self.network = self.workers
+        self.drafts = Drafts(self.library)
+        self.link = Link(folders.store, Keyring(folders.keyring), self.post, link_changed, received)
+        self.interrupted: HoleState | None = None  # where the handheld was when it was sent to rescan a depth
+        # Set in Scans and in Hole, and followed by Export.
+        self.listed = Selection()
+        self.hole_choices: dict[HoleKey, Choices] = {}  # ahead of what is saved
+        self.log_index: str | None = None
+
+    def post(self, call: Callable[[], object]) -> None:
+        """Run a call on the interface's thread, from any thread."""
+        Clock.schedule_once(lambda _: self.workers and call())
+
+    def complain(self, problem: str) -> None:
+        self.messages.say(sentence(problem), problem=True)
+
+    def command(self, call: Callable[[Client], State]) -> None:
+        """Send the handheld a command whose result shows in its state."""
+        self.link.command(call, lambda _: None, self.complain)
+
+    def use(self, paired: Paired | None) -> None:
+        """Connect to this handheld, now and at the next start."""
+        self.link.use(paired)
+        self.library.run(lambda store: store.remember(_IN_USE, paired and paired.fingerprint))
+
+    def last_used(self, store: ScanStore) -> Paired | None:
+        in_use = store.recall(_IN_USE)
+        return min(self.link.keyring.handhelds(), key=lambda paired: paired.fingerprint != in_use, default=None)
+
+    def close(self) -> None:
+        self.link.close()
+        while self.workers:
+            self.workers.pop().close()
