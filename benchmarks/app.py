@@ -11,6 +11,7 @@ import os
 import time
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ HOLE_SAMPLES, REPEATS = 200, 7
 
 
 def build(path: Path, scans: int) -> None:
-    """Every scan has counts of its own. The answers are those of 64 rocks, in turn."""
+    """Fill a store with scans that each have counts of their own, and the answers of 64 rocks in turn."""
     rng = np.random.default_rng(0)
     rocks = [fieldwork.measurement(shares, rng) for samples, shares in fieldwork.UNITS for _ in range(samples)]
     answers = [handlens.identify(rock.wavelength_nm, rock.reflectance).to_dict() for rock in rocks]
@@ -83,7 +84,10 @@ def time_list(tablet) -> None:
         scans.list.show_rows(np.zeros(0, int), {})
         times.append(timed(tablet, touch_at(*tablet.tab("Scans").center)))
         assert scans.list.items
-    report(f"Open the list of {scans.list.count:,}", times)
+    report(f"Open the list of {scans.list.rows.size:,}", times)
+    for name, rows in (("Scroll by a row", 1), ("Jump by 997 rows", 997)):
+        places = (20 + rows * np.arange(40)) % scans.list.rows.size
+        report(name, [timed(tablet, partial(scans.list.bring_into_view, int(place))) for place in places])
     for menu, title in (("Mineral", "White mica group"), ("Hole", "DD042"), ("Date", "Last 7 days")):
         opening, times = [], []
         for _ in range(REPEATS):
@@ -93,20 +97,20 @@ def time_list(tablet) -> None:
             chooser = tablet.dialog
             chooser.list.bring_into_view(place := [option.title for option in chooser.shown].index(title))
             tablet.frames()
-            times.append(timed(tablet, touch_at(*chooser.list.row_area(place).centre)))
+            times.append(timed(tablet, touch_at(*tablet.row_centre(chooser.list, place))))
         report(f"Open the {menu} menu", opening)
-        report(f"Filter by {title}: {scans.list.count:,}", times)
+        report(f"Filter by {title}: {scans.list.rows.size:,}", times)
     tablet.tap("Clear filters")
     for words in ("kaol", "dd01 chlorite 55", "nothing"):
         times = []
         for _ in range(REPEATS):
             tablet.type("Search", words[:-1])
             times.append(timed(tablet, lambda: tablet.keys(words[-1])))  # noqa: B023
-        report(f'Search for "{words}": {scans.list.count:,}', times)
+        report(f'Search for "{words}": {scans.list.rows.size:,}', times)
     tablet.tap("Clear filters")
     for view in ("Map", "List"):
         report(f"Switch to the {view}", [timed(tablet, touch_at(*tablet.button(view).center))])
-    report("Open a scan", [timed(tablet, touch_at(*scans.list.row_area(3).centre))])
+    report("Open a scan", [timed(tablet, touch_at(*tablet.row_centre(scans.list, 3)))])
 
 
 def time_hole(tablet) -> None:

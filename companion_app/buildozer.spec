@@ -8,7 +8,7 @@ version = 0.1.0
 
 # Filled by stage_android.py, because buildozer packs one folder and the app is in several.
 source.dir = ../build/android/source
-source.include_exts = py,csv,sql,toml,png
+source.include_exts = py,csv,sql,toml,ttf,png,md
 icon.filename = %(source.dir)s/icon.png
 presplash.filename = %(source.dir)s/icon.png
 android.presplash_color = #0D2735

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from handlens_companion.widgets import theme
-from handlens_companion.widgets.icons import icon_coverage
+from handlens_companion.widgets import icons, theme
 
 # python-for-android's recipe for zeroconf is many years old. The release that is installed also runs as pure Python.
 _PACKAGES = ("handlens", "handlens_companion", "handlens_models", "zeroconf", "ifaddr")
-_SUFFIXES = (".py", ".csv", ".sql", ".toml")
+_SUFFIXES = (".py", ".csv", ".sql", ".toml", ".ttf", ".png", ".md")
 
 
 def stage(out: Path) -> None:
@@ -26,7 +25,7 @@ def stage(out: Path) -> None:
                 shutil.copy(path, copy)
     shutil.copy(Path(__file__).with_name("android_main.py"), out / "main.py")
     icon = Image.new("RGB", (512, 512), theme.NAVY)
-    icon.paste(theme.AMBER, (96, 96), Image.fromarray((255 * icon_coverage("lens", 320)).astype("uint8")))
+    icon.paste(theme.AMBER, (96, 96), Image.open(icons.LOGO))
     icon.save(out / "icon.png")
 
 

@@ -1,6 +1,5 @@
 """The app: its screens, and the ways from one screen to another."""
 
-import gc
 import signal
 from typing import Any
 
@@ -35,7 +34,7 @@ _REFRESH_WHILE_SYNCING_S = 1.5
 
 
 class CarryOn(ExceptionHandler):
-    """A fault in one screen must not end the day's work."""
+    """Shows an unexpected error as a message, so that a fault in one screen does not end the day's work."""
 
     def handle_exception(self, exception: BaseException) -> int:
         app = App.get_running_app()
@@ -70,8 +69,6 @@ class HandlensApp(App):
         self._link_changed()
         self.services.library.run(lambda store: (self.services.last_used(store), bool(store.newest())), self._start)
         self.services.library.run(self.services.drafts.recall, self._go_on_typing)
-        # Or each full collection would walk all of Kivy and scipy, and the screen would stall for that long.
-        gc.freeze()
         return self.shell
 
     def run(self) -> None:
@@ -83,11 +80,8 @@ class HandlensApp(App):
         finally:
             self.on_stop()
 
-    def load_kv(self, filename: str | None = None) -> bool:
-        return False
-
     def open_settings(self, *_: object) -> bool:
-        """Kivy's own panel would open at F1 or the menu key."""
+        """Keep Kivy's own panel from opening at F1 or the menu key."""
         return False
 
     def on_pause(self) -> bool:
@@ -99,7 +93,7 @@ class HandlensApp(App):
         self.services.link.sync_soon()
 
     def on_stop(self) -> None:
-        """Kivy may call it twice."""
+        """Save what is unsaved, and stop the threads. Kivy may call it twice."""
         Window.unbind(size=self._resized, on_keyboard=self._key)
         self._refresh_later.cancel()
         self.on_pause()

@@ -1,4 +1,4 @@
-"""`handlens-app`. It uses argparse because the app may import only what python-for-android can build."""
+"""The `handlens-app` command. It uses argparse, as the app may import only what python-for-android can build."""
 
 import argparse
 import os

@@ -5,7 +5,7 @@ import os
 
 
 def prepare_kivy(size: tuple[int, int] | None = None) -> None:
-    """Without a `size`, the window is maximised."""
+    """Configure Kivy's logging, input and window, which is maximised unless it has a `size`."""
     os.environ.update(KIVY_NO_ARGS="1", KIVY_NO_CONFIG="1", KIVY_NO_FILELOG="1")
     os.environ.setdefault("KIVY_LOG_MODE", "PYTHON")  # or Kivy takes over standard error
     # Without xclip, Kivy logs a traceback about pasting with a middle mouse button.

@@ -10,7 +10,7 @@ from handlens.store.records import Entry
 
 
 def sentence(problem: object) -> str:
-    """The core's messages start in lower case and have no full stop."""
+    """One of the core's messages, with a capital and a full stop."""
     words = str(problem).strip()
     return capital(words) + ("" if words.endswith((".", "?")) else ".")
 
@@ -39,7 +39,7 @@ def taken(entry: Entry) -> str:
 
 
 def marked_place(entry: Entry) -> str:
-    """For where there is no room for a badge. The mark is first, because it is the end that gets cut off."""
+    """A scan's place, after "Simulated" if it is. The mark is first, because it is the end that gets cut off."""
     return f"Simulated {entry.place}" if entry.simulated else str(entry.place)
 
 
@@ -67,7 +67,7 @@ def withheld_lines(found: Mineralogy) -> list[str]:
 
 
 def index_title(name: str) -> str:
-    """What kind of number it is."""
+    """What kind of number an index is, such as "position" or "band depth"."""
     special = {"ISM": "maturity", "Kx": "crystallinity"}
     return special.get(name) or {"W": "position", "D": "band depth"}.get(name[-1], "ratio")
 

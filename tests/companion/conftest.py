@@ -25,7 +25,7 @@ def store(stocked_store, tmp_path):
 
 @pytest.fixture
 def open_tablet():
-    """Imported late, so that a process which only collects these tests opens no window."""
+    """The function that starts the app. It is imported late, so that collecting these tests opens no window."""
     from .tablet import open_tablet
 
     return open_tablet

@@ -42,14 +42,15 @@ from handlens_companion.screens.shell import Tab  # noqa: E402
 from handlens_companion.widgets.controls import Pressable, PushButton  # noqa: E402
 from handlens_companion.widgets.dialogs import Chooser, Dialog  # noqa: E402
 from handlens_companion.widgets.fields import Field  # noqa: E402
-from handlens_companion.widgets.messages import Message  # noqa: E402
+from handlens_companion.widgets.lists import RowList  # noqa: E402
+from handlens_companion.widgets.messages import Messages  # noqa: E402
 from handlens_companion.widgets.surface import Surface  # noqa: E402
 
 _PATIENCE_S = 120
 
 
 class _StillTime:
-    """Kivy's time moves only in `Tablet.pause`, so no message or offer to undo runs out on a busy machine."""
+    """Kivy's clock, which moves only in `Tablet.pause`, so no message or offer to undo runs out on a busy machine."""
 
     now_s = Clock.time()
 
@@ -81,7 +82,7 @@ class Tablet:
         return result
 
     def settle(self):
-        """Until the work that is under way is on the screen. The search of the network may go on."""
+        """Wait until the work that is under way is on the screen. The search of the network may go on."""
         workers = [
             self.app.services.link,
             *(worker for worker in self.app.services.workers if worker is not self.app.services.network),
@@ -102,7 +103,7 @@ class Tablet:
         return Window.children[0] if isinstance(Window.children[0], Dialog) else None
 
     def widgets(self):
-        """Those that a finger can reach: a dialog's, if one is open."""
+        """The widgets that a finger can reach: a dialog's, if one is open."""
         return list(Window.children[0].walk(restrict=True))
 
     def words(self, within=None):
@@ -117,14 +118,14 @@ class Tablet:
         faults, placed = [], {}
         for widget in self.widgets():
             name, parent = f"{type(widget).__name__} {getattr(widget, 'text', '')}", widget.parent
-            if isinstance(widget, Pressable | Surface | TextInput | Label) and isinstance(parent, BoxLayout):
+            if isinstance(widget, Pressable | Surface | RowList | TextInput | Label) and isinstance(parent, BoxLayout):
                 spare = widget.x - parent.x, widget.y - parent.y, parent.right - widget.right, parent.top - widget.top
                 faults += [f"{name} sticks out"] if min(spare) < -1 else []
             if isinstance(widget, PushButton) and not widget._only_icon and widget.extent > widget.width - 11 * DENSITY:
                 faults.append(f"{name} is clipped")
-            if isinstance(widget, Pressable | Surface | TextInput):
+            if isinstance(widget, Pressable | Surface | RowList | TextInput):
                 faults += [f"{name} is small"] if min(widget.size) < 47.5 * DENSITY else []
-                if not any(isinstance(one, ScrollView | Message) for one in _ancestors(widget)):
+                if not any(isinstance(one, ScrollView | Messages) for one in _ancestors(widget)):
                     placed[widget] = name
                     inside = min(widget.x, widget.y, Window.width - widget.right, Window.height - widget.top) >= 0
                     faults += [] if inside else [f"{name} is off the screen"]
@@ -196,7 +197,7 @@ class Tablet:
         return next(widget for widget in self.widgets() if isinstance(widget, Field) and widget.name == name)
 
     def type(self, name, text):
-        """In place of what the field holds."""
+        """Type into a field, in place of what it holds."""
         field = self.field(name)
         if not field.input.focus:
             self.tap_on(field.input)
@@ -212,7 +213,10 @@ class Tablet:
     def tap_row(self, rows, place):
         rows.bring_into_view(place)
         self.frames()
-        self.touch(rows.to_window(*rows.row_area(place).centre))
+        self.touch(self.row_centre(rows, place))
+
+    def row_centre(self, rows, place):
+        return rows.layout_manager.to_window(*rows.row_area(place).centre)
 
     def choose(self, *titles):
         chooser = self.until(lambda: isinstance(self.dialog, Chooser) and self.dialog)
@@ -241,7 +245,7 @@ class Tablet:
 
 @contextmanager
 def open_tablet(folder, size="7in-landscape"):
-    """Its data is in `folder`, and its exports in `folder / "exports"`."""
+    """Start the app, with its data in `folder` and its exports in `folder / "exports"`."""
     folder.mkdir(parents=True, exist_ok=True)
     Window.size = tuple(round(side * DENSITY) for side in SIZES[size])
     app = HandlensApp(Folders(folder, folder / "exports"), "127.0.0.1")

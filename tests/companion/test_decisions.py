@@ -36,7 +36,7 @@ def test_domains_take_the_minerals_of_their_scans(sheet):
 
 
 def test_a_decision_holds_when_its_peak_comes_back_one_sample_away(sheet):
-    scan, contact = sheet.scan, sheet.log.contacts[1]
+    scan, contact = sheet.search, sheet.log.contacts[1]
     moved = replace(contact, depth_m=23.0, top_m=23.0, base_m=23.0, index=23)
     drifted = replace(scan, candidates=[moved if one == contact else one for one in scan.candidates])
     assert depths(Decisions().reject(contact), drifted) == [10, 31, 44, 50]
@@ -45,7 +45,7 @@ def test_a_decision_holds_when_its_peak_comes_back_one_sample_away(sheet):
 
 def test_a_vein_of_one_sample_can_be_set_apart(sheet):
     decisions = Decisions().add(sheet.hole, 23)
-    assert depths(decisions, sheet.scan) == [10, 22, 23, 31, 44, 50]
+    assert depths(decisions, sheet.search) == [10, 22, 23, 31, 44, 50]
     with pytest.raises(InputError, match="no sample lies between"):
         decisions.add(sheet.hole, 23.3)
 
@@ -65,7 +65,7 @@ STEPS = st.tuples(
 
 @given(st.lists(STEPS, max_size=10), st.floats(0, 1))
 def test_any_decisions_leave_ordered_domains_and_survive_saving(sheet, steps, detail):
-    decisions, scan = Decisions(), sheet.scan
+    decisions, scan = Decisions(), sheet.search
     for verb, which, depth_m in steps:
         if not (contacts := decisions.contacts(scan, 1)):
             break
@@ -95,7 +95,7 @@ def test_a_contact_inside_a_sample_is_exported_as_the_geologists(store, sheet):
 
 
 def test_a_domain_of_one_saturated_scan_has_no_minerals(store, sheet):
-    store.edit(sheet.samples.scan_ids[5], standing=Standing.RESCANNED)
+    store.edit(sheet.data.scan_ids[5], standing=Standing.RESCANNED)
     add_scan(store, Place(None, "RC1", 5, 6), {"kaolinite": 1}, np.random.default_rng(0), gain=4)
     decisions = Decisions().add(sheet.hole, 5).add(sheet.hole, 6)
     domain = HoleDesk().sheet(store, "RC1", {sheet.key: Choices(decisions=decisions)}).log.domains[1]
@@ -103,18 +103,18 @@ def test_a_domain_of_one_saturated_scan_has_no_minerals(store, sheet):
 
 
 def test_a_correction_replaces_the_answer_and_its_indices(store, sheet):
-    store.edit(sheet.samples.scan_ids[0], confirmed=["dickite"])
-    store.edit(sheet.samples.scan_ids[1], confirmed=["talc", "carbonate"])
-    same_group, other = HoleDesk().sheet(store, "RC1").samples.intervals[:2]
+    store.edit(sheet.data.scan_ids[0], confirmed=["dickite"])
+    store.edit(sheet.data.scan_ids[1], confirmed=["talc", "carbonate"])
+    same_group, other = HoleDesk().sheet(store, "RC1").data.intervals[:2]
     assert (same_group.label, "2200W" in same_group.indices) == ("dickite", True)
     assert (other.label, other.indices) == ("talc + carbonate", {})
 
 
 def test_two_confirmed_minerals_of_a_group_are_one_sighting_in_a_domain(store, sheet):
-    for scan_id in sheet.samples.scan_ids[:3]:
+    for scan_id in sheet.data.scan_ids[:3]:
         store.edit(scan_id, confirmed=["calcite", "dolomite"])
     sheet = HoleDesk().sheet(store, "RC1")
-    assert (sheet.samples.intervals[0].label, sheet.log.domains[0].mineralogy.label) == (
+    assert (sheet.data.intervals[0].label, sheet.log.domains[0].mineralogy.label) == (
         "calcite + dolomite",
         "kaolinite",
     )
@@ -125,9 +125,9 @@ def test_the_mean_of_spots_stops_counting_when_one_is_discarded(store):
     ids = [add_scan(store, place, {name: 1}, rng) for name in ("talc", "calcite")]
     mean = {"status": "identified", "minerals": [{"name": "gypsum", "group": "gypsum", "confidence": 0.9}]}
     store.add_answer(ids[1], "field", mean, mean_of=ids)
-    assert HoleDesk().sheet(store, "DD2").samples.intervals[0].label == "gypsum"
+    assert HoleDesk().sheet(store, "DD2").data.intervals[0].label == "gypsum"
     store.edit(ids[0], standing=Standing.DISCARDED)
-    assert HoleDesk().sheet(store, "DD2").samples.intervals[0].label == "calcite"
+    assert HoleDesk().sheet(store, "DD2").data.intervals[0].label == "calcite"
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,11 @@ def listed(tablet):
 def test_the_list_scrolls_and_filters(tablet):
     rows = tablet.app.scans.list
     assert listed(tablet)[:2] == ["RC1 63-64 m", "RC1 62-63 m"]
+    tablet.touch(*((rows.center_x, rows.y + up) for up in range(10, 300, 40)))
+    rows.effect_y.velocity = 900  # whatever the speed of this machine made it
+    tablet.touch(rows.center)  # only stops the glide
+    assert tablet.app.screen is tablet.app.scans
+    assert "RC1 63-64 m" not in listed(tablet)
     tablet.touch((rows.right - 10, rows.top - 30), (rows.right - 10, rows.center_y), (rows.right - 10, rows.y))
     assert listed(tablet)[-1] == "T001"
 

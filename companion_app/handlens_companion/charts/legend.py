@@ -12,7 +12,7 @@ _MOST_LINES = 3
 
 
 class Legend:
-    """`groups` are in order of importance, since the last are dropped where there is no room. None is no mineral."""
+    """A swatch and a name for each group, or for None. The last `groups` are dropped where there is no room."""
 
     def __init__(self, groups: Iterable[str | None], width: float, first_x: float = 0) -> None:
         self._items: list[tuple[str | None, str, float, int]] = []

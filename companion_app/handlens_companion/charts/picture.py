@@ -24,7 +24,7 @@ class Picture:
     rgba: bytes
 
     def save(self, path: Path) -> None:
-        """On any thread."""
+        """Write it as a PNG, on any thread."""
         with whole_file(path) as unfinished:
             unfinished.touch()  # SDL reports no failure of its own
             ImageLoaderSDL2.save(str(unfinished), *self.size, "rgba", self.rgba, True, "png")
@@ -33,7 +33,7 @@ class Picture:
 
 
 def strip_log_picture(sheet: Sheet, first_index: str | None = None) -> Picture:
-    """On the interface's thread."""
+    """Draw the whole hole off the screen. Call it on the interface's thread."""
     size_dp = _WIDTH_DP, max(_LOWEST_DP, _SAMPLE_DP * len(sheet.hole))
     width, height = np.minimum([dp(side) for side in size_dp], _LARGEST_TEXTURE).astype(int).tolist()
     chart = StripLog(pos=(dp(24), dp(20)), size=(width - dp(48), height - dp(104)))
@@ -45,7 +45,7 @@ def strip_log_picture(sheet: Sheet, first_index: str | None = None) -> Picture:
         graphics.ClearBuffers(clear_stencil=True)
         title = describe_hole(sheet.log) if sheet.log else sheet.hole.name + " (simulated)" * sheet.hole.simulated
         paint.text(title, dp(24), height - dp(32), theme.TITLE, bold=True, width=chart.width)
-        key = "Solid contacts are the geologist's, and dashed ones only the scan's. Amber marks a depth to rescan."
+        key = "Solid contacts are the geologist's, and dashed ones only proposed. Amber marks a depth to rescan."
         paint.text(key, dp(24), height - dp(60), theme.BODY - 1, theme.MUTED)
         chart.paint()
     page.draw()

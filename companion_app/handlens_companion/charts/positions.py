@@ -24,7 +24,7 @@ _VALUE_STEPS = 16
 
 
 class PositionChart(Surface):
-    """Drag to pan, pinch to zoom, and tap a spot to pick its scan. Spots are coloured by mineral, or by `index`."""
+    """A map of scans, coloured by mineral or by an index. Drag to pan, pinch to zoom, and tap to pick a scan."""
 
     def __init__(self, picked: Callable[[int], object], **options: Any) -> None:
         super().__init__(**options)
@@ -116,7 +116,7 @@ class PositionChart(Surface):
         return complex(sum(east_m), sum(north_m)) / 2, float(pixel_m)
 
     def _paint_key(self) -> float:
-        """Return its height."""
+        """Draw the key to the colours, and return its height."""
         area = self.area.inset(dp(62), 0, 0, 0)
         if not self._index:
             legend = Legend(self._groups, area.width)

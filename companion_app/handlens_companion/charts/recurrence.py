@@ -22,14 +22,14 @@ _MOST_PIXELS = 1000
 
 @dataclass(frozen=True, eq=False)
 class Pairwise:
-    scan: HoleScan
+    search: HoleScan
     depth_m: Floats
     pictures: dict[str, NDArray[np.uint8]]
 
 
-def pairwise(scan: HoleScan) -> Pairwise:
-    """Slow for a long hole, and safe on any thread."""
-    matrices = scan.matrices()
+def pairwise(search: HoleScan) -> Pairwise:
+    """Colour a hole's recurrence and distance matrices. It is slow for a long hole, and safe on any thread."""
+    matrices = search.matrices()
     thinned = (slice(None, None, -(-len(matrices.rows) // _MOST_PIXELS)),) * 2
     pictures = {
         f"Recurrence, {name}": scales.coloured(plot[thinned], scales.GREYS)
@@ -37,12 +37,12 @@ def pairwise(scan: HoleScan) -> Pairwise:
     }
     nearness = 1 - matrices.distance[thinned] / max(float(matrices.distance.max()), 1e-12)
     return Pairwise(
-        scan, scan.hole.middle_m[matrices.rows], pictures | {"Distance": scales.coloured(nearness, scales.VALUES)}
+        search, search.hole.middle_m[matrices.rows], pictures | {"Distance": scales.coloured(nearness, scales.VALUES)}
     )
 
 
 class RecurrenceChart(Painted):
-    """One cell for each pair of samples, as the scan counts them, with the domains outlined along the diagonal."""
+    """Plots with one cell for each pair of samples, and the domains outlined along the diagonal."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

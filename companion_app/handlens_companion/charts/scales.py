@@ -21,7 +21,7 @@ GREYS = (theme.WHITE, theme.INK)
 
 @dataclass(frozen=True)
 class Scale:
-    """`low` lies at the pixel `start`, and `high` at `end`."""
+    """A linear map from values to pixels: `low` lies at the pixel `start`, and `high` at `end`."""
 
     low: float
     high: float
@@ -67,7 +67,7 @@ class Window:
 
 
 def round_up(size: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
+    """Round up to 1, 2 or 5 times a power of ten."""
     power = 10.0 ** math.floor(math.log10(size))
     return next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= size * (1 - 1e-9))
 
@@ -91,7 +91,7 @@ def label_below(area: Area, scale: Scale, spacing_dp: float = 64, *, grid: bool 
 
 
 def label_ends(area: Area, scale: Scale, decimals: int) -> None:
-    """For a track too narrow for round values to give its scale."""
+    """Label the two ends of a track that is too narrow for round values."""
     for value, x, anchor in ((scale.low, area.x, 0), (scale.high, area.right, 1)):
         paint.text(f"{value:z.{decimals}f}", x, area.y - dp(11), theme.SMALL - 2, theme.MUTED, anchor=anchor)
 
@@ -115,7 +115,7 @@ def coloured(shares: Floats, stops: tuple[str, ...]) -> NDArray[np.uint8]:
 
 
 def colour_bar(area: Area, stops: tuple[str, ...], low: str, high: str) -> None:
-    """Its labels stand on either side, within the area."""
+    """Draw a ramp of colours between its two labels, all within the area."""
     y = area.centre[1]
     left = paint.text(low, area.x, y, theme.SMALL - 1, theme.MUTED)
     right = paint.text(high, area.right, y, theme.SMALL - 1, theme.MUTED, anchor=1)

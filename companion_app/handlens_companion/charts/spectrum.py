@@ -21,7 +21,7 @@ _TWO_PANELS_DP = 250
 
 
 class SpectrumChart(Surface):
-    """One finger moves the cursor. Two zoom and pan. A low chart shows the hull quotient alone."""
+    """A scan's reflectance, if there is room, and its hull quotient. One finger moves the cursor, and two zoom."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -78,7 +78,7 @@ class SpectrumChart(Surface):
         paint.text("nm", hull.x - dp(10), hull.y - dp(11), theme.SMALL - 1, theme.MUTED, anchor=1)
         if self._cursor_shows:
             x = np.clip(self.wavelengths.pixel(self.cursor_nm), plots.x + dp(32), plots.right - dp(32))
-            paint.badge(f"{self.cursor_nm:.0f} nm", x, hull.y - dp(11), theme.Tone(theme.WHITE, theme.ACCENT), 0.5)
+            paint.badge(f"{self.cursor_nm:.0f} nm", x, hull.y - dp(11), theme.Colours(theme.WHITE, theme.ACCENT), 0.5)
 
     @property
     def _plots(self) -> Area:

@@ -21,14 +21,14 @@ from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.paint import Area
 from handlens_companion.widgets.surface import Surface
 from handlens_companion.wording import index_title
-from handlens_companion.work.holes import Samples, Sheet
+from handlens_companion.work.holes import HoleData, Sheet
 
 _REACH_DP, _HEAD_DP, _HEAT_KEY_DP = 16, 38, 190
 _WIDE_DOMAINS_DP, _CLOSEST_CONTACTS_DP = 200, 9
 
 
 class StripLog(Surface):
-    """A tap picks a contact or a depth. A drag scrolls or, while `moving`, carries the cursor. A pinch zooms."""
+    """A hole's strip log. A tap picks, a pinch zooms, and a drag scrolls or, while `moving`, carries the cursor."""
 
     def __init__(self, picked: Callable[[float, Contact | None], object] = lambda *_: None, **options: Any) -> None:
         super().__init__(**options)
@@ -45,9 +45,9 @@ class StripLog(Surface):
         self._textures_of: object = None
 
     def show(self, sheet: Sheet) -> None:
-        if not self.sheet or sheet.samples is not self.sheet.samples:
-            self._shares = _mineral_shares(sheet.samples)
-            self._deepest = max(0.02, 1 - float(np.quantile(np.nan_to_num(sheet.samples.quotients, nan=1), 0.005)))
+        if not self.sheet or sheet.data is not self.sheet.data:
+            self._shares = _mineral_shares(sheet.data)
+            self._deepest = max(0.02, 1 - float(np.quantile(np.nan_to_num(sheet.data.quotients, nan=1), 0.005)))
         self.sheet, hole = sheet, sheet.hole
         self.window.whole = float(hole.from_m[0]), max(float(hole.to_m[-1]), float(hole.from_m[0]) + 0.01)
         self.redraw()
@@ -98,7 +98,7 @@ class StripLog(Surface):
         tracks = self._tracks = area.inset(dp(44), legend.height + dp(24), 1, dp(_HEAD_DP))
         rows = rows_at_pixels(sheet.hole, *self.window.limits, int(tracks.height))
         painters = self._painters(sheet)
-        if (drawn := (sheet.samples, self.window.limits, tracks, len(painters))) != self._textures_of:
+        if (drawn := (sheet.data, self.window.limits, tracks, len(painters))) != self._textures_of:
             self._textures, self._textures_of = {}, drawn
         gap, x = round(dp(5)), tracks.x
         unit = (tracks.width - gap * (len(painters) - 1)) / sum(share for share, _ in painters)
@@ -113,8 +113,8 @@ class StripLog(Surface):
         self._paint_contacts(sheet, cursor_end=track.x if sheet.log else track.right)
 
     def _painters(self, sheet: Sheet) -> list[tuple[float, Callable[[Sheet, Area, Ints], None]]]:
-        """With their shares of the width. A wide chart has room for more indices."""
-        names = sorted(sheet.samples.indices, key=lambda name: name != self.index)
+        """Each track's share of the width, and what draws it. A wide chart has room for more indices."""
+        names = sorted(sheet.data.indices, key=lambda name: name != self.index)
         names = names[: 1 + (self.width > dp(760)) + (self.width > dp(1100))]
         indices = [(1.4, lambda *where, name=name: self._paint_index(name, *where)) for name in names]
         found = [(1.2, self._paint_profiles), (0.3, self._paint_rescans), (2.2, self._paint_domains)]
@@ -125,14 +125,14 @@ class StripLog(Surface):
         paint.text(detail, track.x, track.top + dp(14), theme.SMALL - 1, theme.MUTED, width=track.width + dp(3))
 
     def _paint_heat(self, sheet: Sheet, track: Area, rows: Ints) -> None:
-        samples = sheet.samples
+        data = sheet.data
         if "heat" not in self._textures:
             distinct, pixel_of = np.unique(rows, return_inverse=True)
-            pixels = scales.coloured((1 - samples.quotients[distinct]) / self._deepest, scales.HEAT)
+            pixels = scales.coloured((1 - data.quotients[distinct]) / self._deepest, scales.HEAT)
             pixels[distinct < 0] = 0
             self._textures["heat"] = paint.texture_of(pixels[pixel_of])
         paint.picture(track, self._textures["heat"])
-        scales.label_below(track, Scale(samples.heat_nm[0], samples.heat_nm[-1], track.x, track.right), 40)
+        scales.label_below(track, Scale(data.heat_nm[0], data.heat_nm[-1], track.x, track.right), 40)
         self._title(track, "Hull quotient", "by wavelength, nm")
 
     def _paint_minerals(self, sheet: Sheet, track: Area, rows: Ints) -> None:
@@ -148,7 +148,7 @@ class StripLog(Surface):
         self._title(track, "Minerals", "by share")
 
     def _paint_index(self, name: str, sheet: Sheet, track: Area, rows: Ints) -> None:
-        values, shown = sheet.samples.indices[name], np.unique(rows[rows >= 0])
+        values, shown = sheet.data.indices[name], np.unique(rows[rows >= 0])
         scale = _track_scale(track, values, 0 if name.endswith("W") else 1 if name == "ISM" else 2)
         shown = shown[np.isfinite(values[shown])]
         size_dp = 7 if track.height > dp(5) * len(shown) else 4
@@ -158,8 +158,8 @@ class StripLog(Surface):
         self._title(track, name.removeprefix(OWN_PREFIX), index_title(name))
 
     def _paint_profiles(self, sheet: Sheet, track: Area, rows: Ints) -> None:
-        assert sheet.scan
-        profiles, depth_m = sheet.scan.profiles, sheet.scan.profile_depth_m
+        assert sheet.search
+        profiles, depth_m = sheet.search.profiles, sheet.search.profile_depth_m
         scale = _track_scale(track, np.concatenate([[0.5, 0.9], *profiles.values()]), 1)
         top, base = depth_m.searchsorted(self.window.limits)
         shown, x = slice(max(0, top - 1), base + 1), track.x
@@ -202,16 +202,14 @@ class StripLog(Surface):
         self._title(track, "Domains")
 
     def _paint_contacts(self, sheet: Sheet, cursor_end: float) -> None:
-        """The geologist's are solid, and the scan's dashed. The cursor spares the domains' names."""
+        """Draw the contacts, dashed until they are decided, and the cursor, which spares the domains' names."""
         tracks, (top_m, base_m) = self._tracks, self.window.limits
-        dashes = np.arange(tracks.x, tracks.right - dp(6), dp(11))[:, None] + np.array([0, dp(7), np.nan])
         contacts = [one for one in (sheet.log.contacts if sheet.log else ()) if top_m <= one.depth_m <= base_m]
         if len(contacts) * dp(_CLOSEST_CONTACTS_DP) > tracks.height:
             # As lines they would hide the tracks, so they are marks at the edge until the log is zoomed.
             for y in {round(self.depths.pixel(contact.depth_m)) for contact in contacts}:
                 paint.across(tracks.right - dp(10), tracks.right, y, theme.INK)
             contacts = []
-        dashed_y = []
         for contact in contacts:
             y = round(self.depths.pixel(contact.depth_m))
             paint.across(tracks.x, tracks.right, y, theme.WHITE, 2)
@@ -220,17 +218,16 @@ class StripLog(Surface):
                 paint.fill(Area(tracks.right - dp(17), y - dp(8), dp(16), dp(16)), theme.GOOD.ink, 8)
                 paint.icon("tick", tracks.right - dp(9), y, theme.WHITE, 12)
             else:
-                dashed_y.append(y)
-        paint.curve(np.tile(dashes.ravel(), len(dashed_y)), np.repeat(dashed_y, dashes.size), theme.INK, 2)
+                paint.dashes(tracks.x, tracks.right, y, theme.INK)
         if self.cursor_m is not None and top_m <= self.cursor_m <= base_m:
             y = round(self.depths.pixel(self.cursor_m))
             paint.across(tracks.x, cursor_end, y, theme.INK, 6)
             paint.across(tracks.x, cursor_end, y, theme.AMBER, 4)
-            paint.badge(metres(round(self.cursor_m, 2)), self.x, y, theme.Tone(theme.INK, theme.AMBER))
+            paint.badge(metres(round(self.cursor_m, 2)), self.x, y, theme.Colours(theme.INK, theme.AMBER))
 
 
 def _track_scale(track: Area, values: Floats, decimals: int) -> Scale:
-    """Label the track too. It ends at round values, of no more than these decimals."""
+    """Label a track and return its scale, which ends at round values of no more than these decimals."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     step = max(scales.round_up(max(high - low, 1e-9) / 8), 10.0**-decimals)
     low, high = np.floor(low / step) * step, np.ceil(high / step) * step
@@ -242,11 +239,11 @@ def _track_scale(track: Area, values: Floats, decimals: int) -> Scale:
     return scale
 
 
-def _mineral_shares(samples: Samples) -> dict[str | None, Floats]:
+def _mineral_shares(data: HoleData) -> dict[str | None, Floats]:
     """Each group's part of every interval's bar, the commonest group first."""
-    counts = Counter(mineral.group for found in samples.intervals for mineral in found.minerals)
-    shares = {group: np.zeros(len(samples.intervals)) for group in [*dict(counts.most_common()), None]}
-    for row, found in enumerate(samples.intervals):
+    counts = Counter(mineral.group for found in data.intervals for mineral in found.minerals)
+    shares = {group: np.zeros(len(data.intervals)) for group in [*dict(counts.most_common()), None]}
+    for row, found in enumerate(data.intervals):
         weights: dict[str | None, float] = {
             mineral.group: mineral.share or palette.SLIVER for mineral in found.minerals
         }

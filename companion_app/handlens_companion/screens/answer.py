@@ -17,12 +17,8 @@ from handlens_companion.wording import capital, mineral_name, minerals_line
 class MineralLine(Painted):
     def __init__(self, mineral: Mineral, size_dp: float, *, confirmed: bool, with_share: bool) -> None:
         super().__init__(size_hint_y=None, height=dp(size_dp + 28))
-        self.text, self._mineral, self._size_dp, self._confirmed = (
-            capital(mineral_name(mineral)),
-            mineral,
-            size_dp,
-            confirmed,
-        )
+        self.text = capital(mineral_name(mineral))
+        self._mineral, self._size_dp, self._confirmed = mineral, size_dp, confirmed
         details = [mineral.group] if mineral.name and mineral.name != mineral.group else []
         details += [] if mineral.name else ["group only"]
         details += [f"{mineral.share:.0%} of bands"] if with_share and mineral.share is not None else []
@@ -50,19 +46,19 @@ def newest_answer(entry: Entry) -> dict[str, Any]:
 
 
 def spots_averaged(entry: Entry) -> int:
-    """0 where the answer is for this scan alone."""
+    """How many spots were averaged for the newest answer, or 0 where it is for this scan alone."""
     return len(entry.answers[-1].mean_of) if entry.answers else 0
 
 
 def band_positions(entry: Entry) -> list[float]:
-    """The deepest first. They are of this scan alone, since that is the curve that is drawn."""
+    """The bands in nm behind this scan's own answer, deepest first. A mean's bands would not fit its curve."""
     stored = own_answer(entry)
     seen = [band for band in stored.answer.get("evidence", ()) if band["position_nm"]] if stored else []
     return [band["position_nm"] for band in sorted(seen, key=lambda band: -band["depth"])]
 
 
 def mineral_lines(entry: Entry, first_size_dp: float = theme.TITLE - 1) -> list[Any]:
-    """The minerals, or why there are none."""
+    """Widgets that show a scan's minerals, or why there are none."""
     found = stored_mineralogy(entry)
     if not found.minerals:
         advice = newest_answer(entry).get("advice", "The measurement is safe, and its answer has not arrived.")
@@ -76,11 +72,11 @@ def warnings(entry: Entry) -> list[Any]:
     return [notice(words) for words in (*entry.faults, *newest_answer(entry).get("warnings", ()))]
 
 
-def marks(entry: Entry) -> list[tuple[str, theme.Tone]]:
-    """What must not be overlooked, wherever the scan is shown."""
+def marks(entry: Entry) -> list[tuple[str, theme.Colours]]:
+    """The words and colours of the badges that go wherever the scan is shown."""
     possible = [
         (entry.standing is not Standing.KEPT, capital(entry.standing), theme.BAD),
         (entry.conflicts, "Conflict", theme.BAD),
         (entry.simulated, "Simulated", theme.PLAIN),
     ]
-    return [(words, tone) for applies, words, tone in possible if applies]
+    return [(words, colours) for applies, words, colours in possible if applies]

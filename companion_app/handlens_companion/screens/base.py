@@ -14,7 +14,7 @@ from handlens_companion.widgets.layout import Column, Row, Text
 
 
 class Screen(Column):
-    """`header` is shown above it, beside the state of the link. Only the screen in view is told of changes."""
+    """One page of the app, with a `header` to show above it. Only the screen in view is told of changes."""
 
     title = ""
     keep_clear_dp = 0  # at the left of the header, for a control that a message must not cover
@@ -25,16 +25,16 @@ class Screen(Column):
         self.header = Row(heading(self.title), pos_hint={"center_y": 0.5})
 
     def refresh(self) -> None:
-        """It has come into view, or the store has changed."""
+        """Read the store again, on coming into view or after a change to it."""
 
     def link_changed(self) -> None:
-        """The connection or the handheld's state has changed."""
+        """Show a change in the connection or in the handheld's state."""
 
     def arrange(self) -> None:
-        """It has come into view, or the window has changed its size."""
+        """Lay the screen out, on coming into view or when the window changes its size."""
 
     def split(self, main: Any, side: Any, side_height: float, above: Any = None) -> None:
-        """The side stands to the right in landscape. In portrait it stands below, and `above` is shown too."""
+        """Show `side` to the right of `main` in landscape. In portrait it stands below, and `above` is shown too."""
         main.size_hint = 1, 1
         if landscape():
             self.orientation, side.size_hint = "horizontal", (None, 1)

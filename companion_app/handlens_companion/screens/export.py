@@ -22,7 +22,7 @@ from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import PushButton, Tile
 from handlens_companion.widgets.dialogs import Chooser, Dialog, Option
 from handlens_companion.widgets.layout import Badge, Card, Column, Row, Text, caption, empty_state, notice, remark
-from handlens_companion.widgets.lists import PaintedList, two_lines
+from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
 from handlens_companion.wording import counted, moment, sentence
 from handlens_companion.work import exports
@@ -55,7 +55,7 @@ class ExportScreen(Screen):
             Tile("Domain table", "CSV with your names and contacts", "grid", self._export_domains),
             Tile("Strip log", "PNG picture of the whole hole", "picture", self._export_picture),
         ]
-        self._list = PaintedList(52, self._paint_file, lambda _: None)
+        self._list = RowList(52, self._paint_file, lambda _: None)
         self._scans = Card(caption("Scans"), self._which, *self._scan_tiles, Widget(size_hint_min_y=0))
         self._log = Card(caption("Hole log"), self._which_hole, *self._hole_tiles)
         self._saved, self._preview = Card(fit=False, gap=4), Card(fit=False)

@@ -5,12 +5,13 @@ from functools import partial
 
 from kivy.metrics import dp
 from kivy.uix.floatlayout import FloatLayout
+from kivy.uix.image import Image
 from kivy.uix.widget import Widget
 
 from handlens_companion.screens.base import Screen
-from handlens_companion.widgets import paint, theme
+from handlens_companion.widgets import icons, paint, theme
 from handlens_companion.widgets.controls import Pressable
-from handlens_companion.widgets.layout import Box, Column, Icon, Row
+from handlens_companion.widgets.layout import Column, Row
 from handlens_companion.widgets.messages import Messages
 from handlens_companion.widgets.paint import Area
 from handlens_companion.widgets.surface import Painted
@@ -27,22 +28,20 @@ class Tab(Pressable):
     def paint(self) -> None:
         x, y = self.area.centre
         if self.chosen or self.state == "down":
-            paint.fill(
-                Area(x - dp(29), y - dp(6), dp(58), dp(32)), theme.AMBER if self.chosen else theme.NAVY_LIGHT, 16
-            )
+            ground = theme.AMBER if self.chosen else theme.NAVY_LIGHT
+            paint.fill(Area(x - dp(29), y - dp(6), dp(58), dp(32)), ground, 16)
         paint.icon(self._icon, x, y + dp(10), theme.NAVY if self.chosen else theme.MIST)
-        paint.text(
-            self.text, x, y - dp(17), theme.SMALL, theme.WHITE if self.chosen else theme.MIST, bold=True, anchor=0.5
-        )
+        ink = theme.WHITE if self.chosen else theme.MIST
+        paint.text(self.text, x, y - dp(17), theme.SMALL, ink, bold=True, anchor=0.5)
 
 
-class TabBar(Box, Painted):
+class TabBar(Row, Painted):
     def paint(self) -> None:
         paint.fill(self.area, theme.NAVY)
 
 
-def link_summary(status: Status) -> tuple[str, theme.Tone, str]:
-    """A word or two, their tone and an icon."""
+def link_summary(status: Status) -> tuple[str, theme.Colours, str]:
+    """The state of the link as a word or two, their colours and an icon."""
     if status.reach is not Reach.CONNECTED:
         return {
             Reach.UNPAIRED: ("Not paired", theme.PLAIN, "link"),
@@ -58,26 +57,26 @@ def link_summary(status: Status) -> tuple[str, theme.Tone, str]:
 
 
 class LinkPill(Pressable):
-    """Its colour is never the only sign: it has an icon and a word too."""
+    """The button that shows the state of the link, by an icon and a word as well as by colour."""
 
     def __init__(self, action: Callable[[], object]) -> None:
         super().__init__("", action, size_hint_x=None)
-        self._tone, self._icon = theme.PLAIN, "link"
+        self._colours, self._icon = theme.PLAIN, "link"
 
-    def change(self, text: str, tone: theme.Tone, icon: str) -> None:
-        self.text, self._tone, self._icon = text, tone, icon
+    def change(self, text: str, colours: theme.Colours, icon: str) -> None:
+        self.text, self._colours, self._icon = text, colours, icon
         self.width = paint.text_width(text, theme.BODY - 2, True) + dp(48)
         self.redraw()
 
     def paint(self) -> None:
         area = self.area.inset(0, dp(6), 0, dp(6))
-        paint.panel(area, self._tone.ground, self._tone.ink, 18)
-        paint.icon(self._icon, area.x + dp(20), area.centre[1], self._tone.ink, 18)
-        paint.text(self.text, area.x + dp(34), area.centre[1], theme.BODY - 2, self._tone.ink, bold=True)
+        paint.panel(area, self._colours.ground, self._colours.ink, 18)
+        paint.icon(self._icon, area.x + dp(20), area.centre[1], self._colours.ink, 18)
+        paint.text(self.text, area.x + dp(34), area.centre[1], theme.BODY - 2, self._colours.ink, bold=True)
 
 
 class Shell(FloatLayout):
-    """`tabs` gives each tab's icon."""
+    """The root widget: tabs, header, the screen in view and messages. `tabs` gives each tab's icon."""
 
     def __init__(self, tabs: Mapping[str, str], go: Callable[[str], object], messages: Messages) -> None:
         super().__init__()
@@ -88,7 +87,7 @@ class Shell(FloatLayout):
         self._header.padding = [0, dp(_HEADER_DP - theme.TOUCH) / 2]
         self._page = Column(fit=False, gap=0)
         self._page.padding = [dp(theme.MARGIN), 0, dp(theme.MARGIN), dp(theme.MARGIN)]
-        self._frame = Box(fit=False, gap=0)
+        self._frame = Row(fit=False, gap=0)
         self._messages = messages
         self._keep_clear_dp = 0
         self._page.bind(x=self._place_messages)
@@ -110,7 +109,7 @@ class Shell(FloatLayout):
             bar.orientation, bar.size_hint, bar.width = "vertical", (None, 1), dp(RAIL_DP)
             bar.padding = [0, dp(16), 0, 0]
             bar.show(
-                Icon("lens", theme.AMBER, 34),
+                Image(source=icons.LOGO, mipmap=True, size_hint_y=None, height=dp(34)),
                 Widget(size_hint_y=None, height=dp(22)),
                 *self._tabs,
                 Widget(size_hint_y=0.01),

@@ -28,7 +28,7 @@ _KINDS = {
 
 
 class Pressable(ButtonBehavior, Painted):
-    """`text` names it, whether or not it is drawn."""
+    """A painted widget that calls `action` when pressed. `text` names it, whether or not it is drawn."""
 
     def __init__(self, text: str, action: Callable[[], object], **options: Any) -> None:
         super().__init__(**{"size_hint_y": None, "height": dp(theme.TOUCH), "pos_hint": {"center_y": 0.5}} | options)
@@ -40,7 +40,7 @@ class Pressable(ButtonBehavior, Painted):
 
 
 class PushButton(Pressable):
-    """As wide as its words unless it is `wide`. With `only_icon` it is square."""
+    """A button with words or an icon. It fits its words unless it is `wide`, and with `only_icon` is square."""
 
     def __init__(
         self,
@@ -99,7 +99,7 @@ def icon_button(text: str, icon: str, action: Callable[[], object], kind: str = 
 
 
 def share_width(buttons: Iterable[PushButton]) -> None:
-    """Among wide buttons in a row, by their words. Equal shares would clip the longest on 7 inches."""
+    """Divide a row among wide buttons by their words. Equal shares would clip the longest on 7 inches."""
     for button in buttons:
         button.size_hint_x = button.extent + dp(24)
 
@@ -132,7 +132,7 @@ class Toggle(PushButton):
         self.switch(on)
 
     def switch(self, on: bool) -> None:
-        """Without calling back."""
+        """Show this as the choice, without calling back."""
         self.on = on
         self.change(kind="chosen" if on else "plain", icon="tick" if on else self._own_icon)
 
@@ -159,7 +159,7 @@ class Segments(Row, Painted):
         self.choose(next(iter(icons)))
 
     def choose(self, chosen: str) -> None:
-        """Without calling back."""
+        """Show this as the choice, without calling back."""
         self.chosen = chosen
         for name, button in self._buttons.items():
             button.change(kind="primary" if name == chosen else "bare")
@@ -178,7 +178,7 @@ class Segments(Row, Painted):
 
 
 class StopSlider(Surface):
-    """From 0 to 1. It clings to the `stops`, whose names stand under the track."""
+    """A slider from 0 to 1. It clings to the `stops`, whose names stand under the track."""
 
     def __init__(self, stops: Mapping[str, float], value: float, changed: Callable[[float], object]) -> None:
         super().__init__(size_hint_y=None, height=dp(theme.TOUCH + 4), pos_hint={"center_y": 0.5})

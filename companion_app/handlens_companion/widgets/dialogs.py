@@ -15,15 +15,16 @@ from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.fields import Field
 from handlens_companion.widgets.layout import Card, Column, Row, Scroll, Text, notice
-from handlens_companion.widgets.lists import PaintedList, two_lines
+from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
 from handlens_companion.wording import sentence
 
 _MOST_WITHOUT_SEARCH = 8
+_ROW_DP, _FRAME_DP = 56, 144  # the frame is a dialog's title, buttons and margins
 
 
 class Dialog(ModalView):
-    """It stands at the top, clear of a keyboard. A stray touch outside does not close it and lose what was typed.
+    """A card over the screen, at the top and so clear of a keyboard. A stray touch outside does not close it.
 
     `confirm` closes the dialog when its work is done. An error that it raises is shown, and the dialog stays.
     The Enter key confirms too, in the fields `enter_in`.
@@ -40,6 +41,7 @@ class Dialog(ModalView):
         enter_in: Sequence[Field] = (),
         scrolls: bool = True,
         width_dp: float = 560,
+        height_dp: float = 760,
     ) -> None:
         super().__init__(auto_dismiss=False, background_color=(0, 0, 0, 0), overlay_color=paint.rgba(theme.NAVY, 0.6))
         self.title, self._confirm = title, confirm
@@ -49,7 +51,7 @@ class Dialog(ModalView):
         self._foot = Column(self._buttons)
         self._body = Scroll(*content, gap=12, size_hint_y=None) if scrolls else Column(*content, fit=False)
         card = Card(self._heading, self._body, self._foot, gap=14, pad=20, fit=scrolls, size_hint_max_x=dp(width_dp))
-        card.size_hint_max_y = dp(760)
+        card.size_hint_max_y = dp(height_dp)
         holder = AnchorLayout(anchor_y="top", padding=dp(16))
         holder.add_widget(card)
         self.add_widget(holder)
@@ -75,7 +77,7 @@ class Dialog(ModalView):
         return bool(self._button and self._button.disabled)
 
     def wait(self) -> None:
-        """Until `close` or `fail`, so that a second press cannot do the work twice."""
+        """Disable the button until `close` or `fail`, so that a second press cannot do the work twice."""
         if self._button:
             self._button.disabled = True
 
@@ -89,7 +91,7 @@ class Dialog(ModalView):
         self.dismiss(animation=False)
 
     def back_out(self) -> None:
-        """The Back key also puts a keyboard away, so one press too many must not lose what was typed."""
+        """Close at the Back key, unless something was typed. That key also puts a keyboard away."""
         if self._confirm and any(isinstance(one, Field) and one.changed for one in self.walk(restrict=True)):
             self._foot.show(notice(f"Press {self._confirm[0]} or Cancel.", theme.INFO), self._buttons)
         else:
@@ -136,13 +138,11 @@ class Chooser(Dialog):
         # A search hides what is picked already, and ticks do not show an order.
         self._order = Text("", theme.BODY, theme.ACCENT, bold=True)
         self._show_order()
-        self.list = PaintedList(56, self._paint_row, self._pick)
+        self.list = RowList(_ROW_DP, self._paint_row, self._pick)
         self.list.show(len(options))
         search = Field("Search", icon="search") if len(options) > _MOST_WITHOUT_SEARCH else None
         if search:
             search.input.bind(text=lambda *_: self._narrow(search.value.casefold()))
-        else:
-            self.list.size_hint_y, self.list.height = None, len(options) * self.list.row_height
         super().__init__(
             title,
             explanation and Text(explanation, theme.BODY - 1, theme.MUTED),
@@ -150,7 +150,8 @@ class Chooser(Dialog):
             search,
             self.list,
             confirm=("Done", self._finish) if most else None,
-            scrolls=not search,
+            scrolls=False,
+            height_dp=760 if search or most else _ROW_DP * len(options) + _FRAME_DP,
             width_dp=500,
         )
 

@@ -16,7 +16,7 @@ from handlens_companion.widgets.surface import Painted
 
 
 class Field(Row, Painted):
-    """`name` is shown while it is empty, unless there is a `hint`."""
+    """A box to type in. While it is empty it shows `hint`, or else its `name`."""
 
     def __init__(
         self, name: str, value: str = "", *, hint: str | None = None, icon: str | None = None, lines: int = 1,
@@ -45,11 +45,11 @@ class Field(Row, Painted):
         return self.value != self._first
 
     def fill(self, value: str) -> None:
-        """As if it had held this from the start."""
+        """Set the text, without counting that as a change."""
         self._first = self.input.text = value
 
     def number(self) -> float:
-        """A decimal comma is as good as a point, and metres may have their unit."""
+        """Read the text as a number. A decimal comma is as good as a point, and metres may have their unit."""
         typed = self.value.removesuffix("m").strip()
         if re.fullmatch(r"[1-9],\d{3}", typed):
             readings = " or ".join(typed.replace(",", mark) for mark in (".", ""))
@@ -63,7 +63,7 @@ class Field(Row, Painted):
         return number
 
     def labelled(self, beside: Any = None) -> Column:
-        """`beside` is a row that holds this field among other things."""
+        """The field under its name. `beside` is a row that holds this field among other things."""
         return Column(Text(self.name, theme.BODY - 2, theme.MUTED, bold=True), beside or self, gap=4)
 
     def paint(self) -> None:

@@ -16,7 +16,7 @@ from handlens_companion.widgets.surface import Painted
 
 
 class Text(Label):
-    """As tall as its wrapped lines. Markup stays off, so a user's brackets are only brackets."""
+    """A label as tall as its wrapped lines. Markup stays off, so a user's brackets are only brackets."""
 
     def __init__(
         self,
@@ -32,13 +32,8 @@ class Text(Label):
         super().__init__(text=words, shorten=one_line, shorten_from=cut, size_hint_y=None, **style, **options)
         self.pos_hint = {"center_y": 0.5}
         self.text_size = (options.get("width", dp(400)), None)
-        self.bind(width=self._wrap, texture_size=self._fit)
-
-    def _wrap(self, *_: object) -> None:
-        self.text_size = (max(self.width, dp(60)), None)
-
-    def _fit(self, *_: object) -> None:
-        self.height = self.texture_size[1]
+        self.bind(width=lambda _, width: setattr(self, "text_size", (max(width, dp(60)), None)))
+        self.bind(texture_size=lambda _, size: setattr(self, "height", size[1]))
 
 
 def caption(words: str) -> Text:
@@ -49,8 +44,8 @@ def remark(words: str, **options: Any) -> Text:
     return Text(words, theme.BODY - 1, theme.MUTED, **options)
 
 
-class Box(BoxLayout):
-    """With `fit` it is as tall as its contents. Without, it takes the room that it is given."""
+class Row(BoxLayout):
+    """Widgets side by side. With `fit` it is as tall as they are, and without, it takes the room given."""
 
     def __init__(
         self, *children: Any, gap: float = theme.GAP, pad: float = 0, fit: bool = True, **options: Any
@@ -61,8 +56,7 @@ class Box(BoxLayout):
         self.show(*children)
 
     def fit(self, fit: bool) -> None:
-        self._fitted = fit
-        self.size_hint_y = None if fit else 1
+        self._fitted, self.size_hint_y = fit, None if fit else 1
         self._fit_height()
 
     def _fit_height(self, *_: object) -> None:
@@ -80,11 +74,7 @@ class Box(BoxLayout):
                 self.add_widget(child)
 
 
-class Row(Box):
-    pass
-
-
-class Column(Box):
+class Column(Row):
     def __init__(self, *children: Any, **options: Any) -> None:
         super().__init__(*children, orientation="vertical", **options)
 
@@ -139,19 +129,19 @@ class Icon(Painted):
 
 
 class Badge(Painted):
-    def __init__(self, words: str, tone: theme.Tone) -> None:
+    def __init__(self, words: str, colours: theme.Colours) -> None:
         size = paint.text_width(words, theme.SMALL, True) + dp(14), dp(22)
         super().__init__(size_hint=(None, None), size=size, pos_hint={"center_y": 0.5})
-        self.text, self._tone = words, tone
+        self.text, self._colours = words, colours
 
     def paint(self) -> None:
-        paint.badge(self.text, self.x, self.center_y, self._tone)
+        paint.badge(self.text, self.x, self.center_y, self._colours)
 
 
-def notice(words: str, tone: theme.Tone = theme.WARN, *extras: Any) -> Card:
-    name = {theme.GOOD: "tick", theme.INFO: "info", theme.PLAIN: "info"}.get(tone, "warning")
-    line = Row(Icon(name, tone.ink, 22), Text(words, theme.BODY - 1, tone.ink), gap=10)
-    return Card(line, *extras, ground=tone.ground, border=tone.ground, pad=10)
+def notice(words: str, colours: theme.Colours = theme.WARN, *extras: Any) -> Card:
+    name = {theme.GOOD: "tick", theme.INFO: "info", theme.PLAIN: "info"}.get(colours, "warning")
+    line = Row(Icon(name, colours.ink, 22), Text(words, theme.BODY - 1, colours.ink), gap=10)
+    return Card(line, *extras, ground=colours.ground, border=colours.ground, pad=10)
 
 
 def numbered(steps: Sequence[str], size_dp: float = theme.BODY - 1) -> list[Row]:

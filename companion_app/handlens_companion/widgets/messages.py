@@ -14,12 +14,6 @@ from handlens_companion.widgets.layout import Card, Icon, Row, Text
 _MESSAGE_S, _MESSAGE_TO_ACT_ON_S = 4, 10
 
 
-class Message(Card):
-    def on_touch_down(self, touch: Any) -> bool:
-        """Keep a touch from whatever the message covers."""
-        return bool(super().on_touch_down(touch) or self.collide_point(*touch.pos))
-
-
 class Messages(AnchorLayout):
     """A layer that shows a message over the title, where it hides no control of the work in hand."""
 
@@ -45,12 +39,16 @@ class Messages(AnchorLayout):
         width = paint.text_width(words) + sum(
             part.width + line.spacing for part in line.children if not part.size_hint_x
         )
-        message = Message(line, ground=ground, border=ground, size_hint_max_x=min(width + dp(28), dp(620)))
+        message = Card(line, ground=ground, border=ground, size_hint_max_x=min(width + dp(28), dp(620)))
         message.padding = [dp(16), dp(4), dp(4), dp(4)]
         self.hide()
         self.add_widget(message)
         self._hide_later.timeout = _MESSAGE_TO_ACT_ON_S if action or problem else _MESSAGE_S
         self._hide_later()
+
+    def on_touch_down(self, touch: Any) -> bool:
+        """Keep a touch from whatever the message covers."""
+        return bool(super().on_touch_down(touch) or any(one.collide_point(*touch.pos) for one in self.children))
 
     def hide(self, *_: object) -> None:
         self._hide_later.cancel()

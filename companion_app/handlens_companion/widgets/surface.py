@@ -10,11 +10,11 @@ from kivy.uix.widget import Widget
 from handlens_companion.widgets.paint import Area
 
 _TAP_SLACK_DP = 12
-_WHEEL_STEPS = {"scrolldown": 1, "scrollup": -1}
+_WHEEL_ZOOMS = {"scrolldown": 1.25, "scrollup": 0.8}
 
 
 class Painted(Widget):
-    """`redraw` may be called any number of times: `paint` runs once, before the next frame."""
+    """A widget that draws itself in `paint`, once before the next frame however often `redraw` is called."""
 
     def __init__(self, **options: Any) -> None:
         self.redraw = Clock.create_trigger(self.paint_now, -1)
@@ -44,28 +44,22 @@ class Surface(Painted):
         self._pressed_at: tuple[float, float] | None = None  # while it may still be a tap
 
     def pressed(self, x: float, y: float) -> None:
-        """The first finger has landed."""
+        """Respond to the first finger landing."""
 
     def tapped(self, x: float, y: float) -> None:
-        """It was lifted where it landed."""
+        """Respond to a finger being lifted where it landed."""
 
     def dragged(self, x: float, y: float, right: float, up: float) -> None:
-        """One finger has moved by this much, to here."""
+        """Respond to one finger moving by this much, to here."""
 
     def pinched(self, x: float, y: float, right: float, up: float, factor: float) -> None:
-        """The middle of two fingers has moved by this much, to here, and they have spread by `factor`."""
-
-    def released(self) -> None:
-        """The last finger of a drag or a pinch has been lifted."""
-
-    def wheeled(self, x: float, y: float, steps: int) -> None:
-        self.pinched(x, y, 0, 0, 1.25**steps)
+        """Respond to the middle of two fingers moving by this much, to here, as they spread by `factor`."""
 
     def on_touch_down(self, touch: Any) -> bool:
         if self.disabled or not self.collide_point(*touch.pos):
             return False
         if touch.is_mouse_scrolling:
-            self.wheeled(touch.x, touch.y, _WHEEL_STEPS.get(touch.button, 0))
+            self.pinched(touch.x, touch.y, 0, 0, _WHEEL_ZOOMS.get(touch.button, 1))
             return True
         touch.grab(self)
         self._pressed_at = None if self._fingers else touch.pos
@@ -96,6 +90,4 @@ class Surface(Painted):
         del self._fingers[touch.uid]
         if self._pressed_at:
             self.tapped(*self._pressed_at)
-        elif not self._fingers:
-            self.released()
         return True

@@ -1,4 +1,4 @@
-"""Dark on white, for sunlight. Every colour of text has a contrast of at least 7 to 1 on its ground."""
+"""Colours and sizes. Text is dark on white for sunlight, with a contrast of at least 7 to 1 on its ground."""
 
 from typing import NamedTuple
 
@@ -8,16 +8,16 @@ NAVY, NAVY_LIGHT, MIST = "#0D2735", "#1F4458", "#C3D3DB"
 ACCENT, TINT, AMBER, DARK_AMBER = "#00506E", "#DDEEF5", "#FFB81C", "#C98A00"
 
 
-class Tone(NamedTuple):
+class Colours(NamedTuple):
     ink: str
     ground: str
 
 
-PLAIN = Tone(MUTED, GRID)
-INFO = Tone(ACCENT, TINT)
-GOOD = Tone("#07512E", "#DBF2E4")
-WARN = Tone("#653C00", "#FFEFC5")
-BAD = Tone("#8C1606", "#FDE6E1")
+PLAIN = Colours(MUTED, GRID)
+INFO = Colours(ACCENT, TINT)
+GOOD = Colours("#07512E", "#DBF2E4")
+WARN = Colours("#653C00", "#FFEFC5")
+BAD = Colours("#8C1606", "#FDE6E1")
 
 # In density-independent pixels.
 TOUCH = 48

@@ -19,7 +19,7 @@ _FAINTEST_REFERENCE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Wavelengths ascend. A NaN stands in each gap."""
+    """A spectrum and its hull quotient, ready to draw. Wavelengths ascend, and a NaN stands in each gap."""
 
     name: str
     wavelength_nm: Floats
@@ -38,7 +38,7 @@ def scan_curve(scan: Scan) -> Curve:
 
 
 def reference_curve(mineral: str, beside: Curve) -> Curve:
-    """Synthesised from the band table, and scaled to the scan in brightness and at its own deepest band."""
+    """A mineral's curve from the band table, scaled to the scan in brightness and at its own deepest band."""
     axis_nm, hulled = beside.wavelength_nm, beside.wavelength_nm >= _HULL_FROM_NM
     reflectance, quotient = synthesise(mineral, axis_nm), np.full(axis_nm.size, np.nan)
     if np.isfinite(beside.quotient).any():
@@ -58,7 +58,7 @@ def measured(scan: Scan) -> tuple[Floats, Floats]:
 
 
 def band_depths(wavelength_nm: Floats, reflectance: Floats, grid_nm: Floats) -> Floats:
-    """Below the hull of just this window, with NaN where the scan does not reach."""
+    """The depths below the hull of just this grid, with NaN where the scan does not reach."""
     depths, seen = np.full(grid_nm.size, np.nan), measured_at(wavelength_nm, grid_nm)
     if seen.sum() > 2:
         # The mean over each cell, so that a finely sampled scan is no noisier than a coarse one.

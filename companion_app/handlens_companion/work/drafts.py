@@ -29,7 +29,7 @@ _KINDS: dict[str, type[Draft]] = {"ScanDraft": ScanDraft, "DomainDraft": DomainD
 
 
 class Drafts:
-    """There is one at a time."""
+    """Saves the one draft that is being typed, about once a second."""
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
@@ -38,7 +38,7 @@ class Drafts:
         self._save_later = Clock.create_trigger(self.save, _SAVE_EVERY_S)
 
     def recall(self, store: ScanStore) -> Draft | None:
-        """At the start."""
+        """Read the draft that was left when the app last closed."""
         saved = store.recall(_SAVED_AS)
         self._newest = self._saved = saved and _KINDS[saved["kind"]](**saved["fields"])
         return self._saved

@@ -11,7 +11,7 @@ from handlens.store.search import Search
 
 @dataclass(frozen=True)
 class Edited:
-    """`undo` holds the labels to give `edit_scan` with `entry`. `overlapped` counts scans newly at the same depths."""
+    """An edited scan, the labels that undo the edit, and how many scans are newly at the same depths."""
 
     entry: Entry
     undo: dict[str, Any]
@@ -19,7 +19,7 @@ class Edited:
 
 
 def edit_scan(store: ScanStore, seen: Entry, labels: dict[str, Any]) -> Edited:
-    """`labels` are keywords of `ScanStore.edit`, and `seen` is the scan as it was shown when they were chosen."""
+    """Apply `labels`, which are keywords of `ScanStore.edit`, and keep what has changed since the scan was `seen`."""
     with store.writing():
         now, labels = store.entry(seen.id), dict(labels)
         if "note" in labels and now.note != seen.note:
@@ -39,7 +39,7 @@ def edit_scan(store: ScanStore, seen: Entry, labels: dict[str, Any]) -> Edited:
 
 
 def known_spelling(store: ScanStore, hole: str) -> str:
-    """Typed in another case, it is still the same hole."""
+    """The stored name of a hole that may have been typed in another case."""
     known = store.hole_names()
     return hole if hole in known else next((old for old in known if old.casefold() == hole.casefold()), hole)
 

@@ -30,7 +30,7 @@ class Written(NamedTuple):
 
 
 def new_path(folder: Path, subject: str, ending: str) -> Path:
-    """A hole's name may hold anything, and a file's may not."""
+    """An unused path, named by the time and by those characters of `subject` that are safe in a file's name."""
     folder.mkdir(parents=True, exist_ok=True)
     stem = "-".join([*re.findall(r"\w+", subject[:40]), f"{datetime.now():%Y%m%d-%H%M}"])
     paths = (folder / f"{stem}-{f'{number}-' if number > 1 else ''}{ending}" for number in count(1))
@@ -38,7 +38,7 @@ def new_path(folder: Path, subject: str, ending: str) -> Path:
 
 
 def write_scans(store: ScanStore, selection: browse.Selection, folder: Path, kind: str) -> Written:
-    """Oldest first, or one hole by depth."""
+    """Export the selected scans to a new file, oldest first, or one hole's by depth."""
     rows = browse.find(store, selection)
     ids = browse.ids_of(store, rows if selection.hole else rows[::-1])
     path = new_path(folder, selection.hole or "scans", _ENDINGS[kind])
@@ -56,7 +56,7 @@ def write_domains(sheet: Sheet, folder: Path) -> Path:
 
 
 def saved_files(folder: Path) -> list[tuple[str, datetime, int]]:
-    """Each one's name, time and size in bytes, newest first."""
+    """The name, time and size in bytes of each exported file, newest first."""
     found = [(path.name, path.stat()) for path in folder.glob("[!.]*") if path.is_file()]
     files = [(name, datetime.fromtimestamp(facts.st_mtime), facts.st_size) for name, facts in found]
     return sorted(files, key=lambda file: file[1], reverse=True)[:_MOST_LISTED]

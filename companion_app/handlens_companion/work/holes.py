@@ -26,7 +26,7 @@ _HEAT_COLUMNS = 400
 
 
 class HoleKey(NamedTuple):
-    """A practice hole is not the real one that later takes its name."""
+    """Names a hole for its saved choices. A practice hole is not the real one that later takes its name."""
 
     name: str
     simulated: bool
@@ -57,8 +57,8 @@ class Choices:
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
-    """What follows from the scans alone."""
+class HoleData:
+    """A hole's spectra, minerals and indices by interval: all that follows from its scans alone."""
 
     hole: Hole
     intervals: list[Mineralogy]
@@ -75,22 +75,22 @@ class Samples:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`scan` and `log` are None where contacts cannot be sought, and `problem` then says why."""
+    """A hole ready to draw. Where contacts cannot be sought, `search` and `log` are None and `problem` says why."""
 
-    samples: Samples
+    data: HoleData
     choices: Choices
-    scan: HoleScan | None = None
+    search: HoleScan | None = None
     flags: dict[str, Bools] | None = None
     log: HoleLog | None = None
     problem: str = ""
 
     @property
     def hole(self) -> Hole:
-        return self.samples.hole
+        return self.data.hole
 
     @property
     def key(self) -> HoleKey:
-        return self.samples.key
+        return self.data.key
 
     @property
     def faults(self) -> list[Advice]:
@@ -98,7 +98,7 @@ class Sheet:
 
     @property
     def domain_names(self) -> list[str]:
-        """The geologist's own, or "" for a domain that has none."""
+        """The geologist's name for each domain, or "" for one that has none."""
         return [self.choices.decisions.name_of(d.from_m, d.to_m) for d in self.log.domains] if self.log else []
 
     def domain_at(self, depth_m: float) -> Domain:
@@ -107,31 +107,31 @@ class Sheet:
 
 
 class HoleDesk:
-    """Keeps the last hole's stages. Use it from one thread."""
+    """Makes sheets, reusing the last hole's stages. Use it from one thread."""
 
     def __init__(self) -> None:
         self._sheet: Sheet | None = None
         self._read_at: tuple[str, int] | None = None
 
     def sheet(self, store: ScanStore, name: str, newer: Mapping[HoleKey, Choices] | None = None) -> Sheet:
-        """With the choices that were saved, unless `newer` has this hole's."""
+        """Make a hole's sheet, with the choices that were saved unless `newer` has this hole's."""
         read_at = name, store.last_change()
         sheet = self._sheet if read_at == self._read_at else None
-        samples = sheet.samples if sheet else _read(store, name)
-        choices = (newer or {}).get(samples.key) or Choices.recall(store, samples.key)
+        data = sheet.data if sheet else _read(store, name)
+        choices = (newer or {}).get(data.key) or Choices.recall(store, data.key)
         if not sheet or choices.paper != sheet.choices.paper:
-            sheet = _scanned(samples, choices)
+            sheet = _searched(data, choices)
         sheet = replace(sheet, choices=choices)
-        if sheet.scan and sheet.flags:
-            contacts = choices.decisions.contacts(sheet.scan, choices.detail)
+        if sheet.search and sheet.flags:
+            contacts = choices.decisions.contacts(sheet.search, choices.detail)
             if not sheet.log or contacts != sheet.log.contacts:
-                sheet = replace(sheet, log=log_from_answers(sheet.scan, contacts, sheet.samples.intervals, sheet.flags))
+                sheet = replace(sheet, log=log_from_answers(sheet.search, contacts, sheet.data.intervals, sheet.flags))
         self._sheet, self._read_at = sheet, read_at
         return sheet
 
 
 def is_fault(advice: Advice) -> bool:
-    """Other advice only asks for closer samples at a contact."""
+    """Whether the advice is to scan a depth again. Other advice only asks for closer samples at a contact."""
     return advice.reason in RESCAN_REASONS
 
 
@@ -148,13 +148,13 @@ def domain_table(sheet: Sheet) -> list[TableRow]:
     return rows
 
 
-def _read(store: ScanStore, name: str) -> Samples:
+def _read(store: ScanStore, name: str) -> HoleData:
     scans = store.hole(name)
     hole = hole_from_scans(name, scans)
     intervals = stored_intervals(hole, scans)
     names = dict.fromkeys(index for found in intervals for index in found.indices)
     indices = {index: np.array([found.indices.get(index, np.nan) for found in intervals]) for index in names}
-    return Samples(
+    return HoleData(
         hole,
         intervals,
         [scan.id for scan in scans],
@@ -165,10 +165,10 @@ def _read(store: ScanStore, name: str) -> Samples:
     )
 
 
-def _scanned(samples: Samples, choices: Choices) -> Sheet:
+def _searched(data: HoleData, choices: Choices) -> Sheet:
     try:
-        scan = scan_as_published(samples.hole, choices.paper) if choices.paper else scan_hole(samples.hole)
-        scan.profiles  # noqa: B018 (worked out on first reading, which must not fall to the interface's thread)
-        return Sheet(samples, choices, scan, quality_flags(scan, samples.intervals))
+        search = scan_as_published(data.hole, choices.paper) if choices.paper else scan_hole(data.hole)
+        search.profiles  # noqa: B018 (worked out on first reading, which must not fall to the interface's thread)
+        return Sheet(data, choices, search, quality_flags(search, data.intervals))
     except InputError as error:
-        return Sheet(samples, choices, problem=str(error))
+        return Sheet(data, choices, problem=str(error))

@@ -50,7 +50,7 @@ def alike(store: ScanStore, scan_id: str, among: Ints) -> tuple[Ints, Floats]:
 
 
 def _correlation(depths: Floats, wanted: Floats) -> Floats:
-    """Over the bands that both have. It is 0 where those are under half of the wanted scan's."""
+    """Correlate each row with `wanted` over the bands that both have. It is 0 if those are under half of `wanted`."""
     known = np.isfinite(wanted)
     depths, wanted = depths[:, known], wanted[known]
     shared, depths = np.isfinite(depths), np.nan_to_num(depths)

@@ -35,7 +35,7 @@ class Reach(Enum):
 
 @dataclass(frozen=True)
 class Status:
-    """`state` is the last that was heard, even when offline. `progress` is the share of a long sync that is done."""
+    """How the link stands. `state` is the last heard, even offline, and `progress` the share of a long sync done."""
 
     reach: Reach = Reach.UNPAIRED
     paired: Paired | None = None
@@ -56,7 +56,7 @@ class Status:
 
 
 class Link:
-    """Call it from the interface's thread, on which `changed` and `received` are called too."""
+    """The link to the handheld in use. Call it from the interface's thread, where it calls back too."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Link:
     def command(
         self, call: Callable[[Client], State], then: Callable[[State], object], failed: Callable[[str], object]
     ) -> None:
-        """At once or not at all: a command never queues. If the link is lost first, it fails without waiting."""
+        """Send a command at once or not at all. If the link is lost first, it fails without waiting."""
 
         def finish(outcome: Callable[[], object]) -> None:
             if self._commands.pop(thread, None):
@@ -133,7 +133,7 @@ class Link:
 
 
 class _Watch:
-    """One thread follows the state and another syncs, so that a long sync does not hold up the prompts."""
+    """Follows a handheld's state on one thread and syncs on another, so that a long sync holds up no prompt."""
 
     def __init__(self, paired: Paired, store_path: Path, keyring: Keyring, tell: Callable[..., None]) -> None:
         self.client = Client(paired)

@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 
 class Worker:
-    """Call it from the interface's thread only."""
+    """Runs jobs on the store in turn, on its own thread. Call it from the interface's thread only."""
 
     def __init__(self, store_path: Path, post: Post, report: Callable[[str], object]) -> None:
         self._store_path, self._post, self._report = store_path, post, report
@@ -39,7 +39,7 @@ class Worker:
         *,
         replaces: Hashable = None,
     ) -> None:
-        """Of the jobs with the same `replaces`, one that has not begun gives way to a later one."""
+        """Queue a job, and give its result to `then`. It cancels any waiting job with the same `replaces`."""
         if replaces in self._newest:
             self._newest[replaces].cancel()
         future = self._thread.submit(lambda: job(self._store))
@@ -49,7 +49,7 @@ class Worker:
         future.add_done_callback(lambda _: self._post(partial(self._deliver, future, then, failed or self._report)))
 
     def close(self) -> None:
-        """An edit that is still waiting is written first."""
+        """Stop the thread, after writing any edit that is still waiting."""
         for future in self._newest.values():
             future.cancel()
         self._thread.submit(lambda: "_store" in vars(self) and self._store.close())  # type: ignore[func-returns-value]

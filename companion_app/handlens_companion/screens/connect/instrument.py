@@ -44,7 +44,7 @@ def instrument_card(readings: Sequence[Reading], live: State | None, give_time: 
 
 
 def _line(reading: Reading, *, current: bool) -> Row:
-    tone = theme.PLAIN if not current else theme.GOOD if reading.well else theme.WARN
+    colours = theme.PLAIN if not current else theme.GOOD if reading.well else theme.WARN
     name, words = Text(reading.name, theme.SMALL, theme.MUTED), Text(reading.words, theme.BODY - 1, bold=True)
     lines = Column(name, words, gap=0, pos_hint={"center_y": 0.5})
-    return Row(Icon("tick" if reading.well else "warning", tone.ink, 16, tone.ground), lines, gap=12)
+    return Row(Icon("tick" if reading.well else "warning", colours.ink, 16, colours.ground), lines, gap=12)

@@ -15,7 +15,7 @@ from handlens_companion.widgets.layout import remark
 
 
 def ask_for_code(services: Services, known_address: str, then: Callable[[Paired], object]) -> None:
-    """The pairing is in the keyring when `then` is called."""
+    """Open the dialog that pairs with a handheld. The pairing is in the keyring when `then` is called."""
     code = Field("Code", hint="XXXX XXXX XXXX XXXX XXXX", size_dp=theme.HUGE, font_name="RobotoMono-Regular")
     address = Field("Address", known_address, hint="Optional. It is shown under the code.")
 
@@ -42,7 +42,7 @@ def ask_for_code(services: Services, known_address: str, then: Callable[[Paired]
 
 
 def _group_in_fours(code: Field) -> None:
-    """As on the handheld. Only while typing at the end, where it cannot move the cursor."""
+    """Space the code as the handheld does, but only while typing at the end, where the cursor cannot jump."""
     letters = "".join(filter(str.isalnum, code.input.text)).upper()
     grouped = " ".join(letters[start : start + 4] for start in range(0, len(letters), 4))
     if grouped != code.input.text and code.input.cursor_index() >= len(code.input.text):

@@ -89,13 +89,12 @@ class ConnectScreen(Screen):
         if not status.paired:
             self._main.show(self._welcome)
             return
-        instrument = readings and instrument_card(
-            readings, status.live, partial(self.services.command, Client.give_time)
-        )
+        give_time = partial(self.services.command, Client.give_time)
+        instrument = readings and instrument_card(readings, status.live, give_time)
         self._main.show(self._link_card(status, status.paired), instrument)
 
     def _link_card(self, status: Status, paired: Paired) -> Card:
-        words, tone, _ = link_summary(status)
+        words, colours, _ = link_summary(status)
         name = Column(Text(paired.name, theme.LARGE + 1, bold=True, one_line=True), remark(paired.address), gap=0)
         name.pos_hint = {"center_y": 0.5}
         simulated = status.state and status.state.simulated and Badge("Simulated", theme.PLAIN)
@@ -110,8 +109,8 @@ class ConnectScreen(Screen):
         warning += f" Edits to {counted(status.unsent, 'scan')} have not reached it." if status.unsent else ""
         forget = partial(ask, f"Forget {paired.name}?", warning, "Forget", partial(self._forget, paired), "danger")
         return Card(
-            Row(Icon("handheld", tone.ink, 26, tone.ground), name, simulated, Badge(words, tone), gap=10),
-            problem and notice(sentence(problem), tone),
+            Row(Icon("handheld", colours.ink, 26, colours.ground), name, simulated, Badge(words, colours), gap=10),
+            problem and notice(sentence(problem), colours),
             Text(_sync_line(status)),
             Row(first, PushButton("Forget", forget, wide=True)),
             gap=10,
@@ -167,9 +166,8 @@ class ConnectScreen(Screen):
     def _ask_for_code(self, address: str = "") -> None:
         def paired_with(paired: Paired) -> None:
             self._use(paired)
-            self.services.messages.say(
-                f"Paired with {paired.name}", action=("Start scanning", partial(self.navigator.go, "Live"))
-            )
+            start = "Start scanning", partial(self.navigator.go, "Live")
+            self.services.messages.say(f"Paired with {paired.name}", action=start)
 
         ask_for_code(self.services, address, paired_with)
 

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 from kivy.metrics import dp
+from kivy.properties import ObjectProperty
 from kivy.uix.widget import Widget
 
 from handlens.errors import InputError
 from handlens.holes.advice import Advice
 from handlens.holes.contacts import Contact
-from handlens.holes.decisions import Decisions
 from handlens.holes.intervals import metres, span
 from handlens.holes.log import Domain
 from handlens_companion.charts.strip_log import StripLog
-from handlens_companion.screens.hole.lists import HoleList, Rejected
-from handlens_companion.screens.hole.naming import ask_for_name
+from handlens_companion.screens.hole.lists import Rejected
+from handlens_companion.screens.hole.naming import Change, ask_for_name
 from handlens_companion.screens.live.steering import ask_to_rescan
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.services import Services
@@ -28,26 +28,18 @@ from handlens_companion.wording import capital, counted, index_value, minerals_l
 from handlens_companion.work.holes import HoleKey, Sheet, is_fault
 
 # Takes a hole, the change to its decisions, and a message that offers to undo it.
-Decide = Callable[[HoleKey, Callable[[Decisions], Decisions], str], object]
+Decide = Callable[[HoleKey, Change, str], object]
 
 
 class HoleActions(Card):
-    """`picked` is a contact, a rejected one, a domain, a piece of advice, a depth, or None."""
+    """Describes what is `picked`, with buttons for it: a contact, a rejected one, a domain, advice or a depth."""
 
-    def __init__(
-        self,
-        services: Services,
-        navigator: Navigator,
-        chart: StripLog,
-        listing: HoleList,
-        decide: Decide,
-        stay: Callable[[], object],
-    ) -> None:
+    picked: Any = ObjectProperty(None, allownone=True, force_dispatch=True)
+
+    def __init__(self, services: Services, navigator: Navigator, chart: StripLog, decide: Decide) -> None:
         super().__init__(gap=4, pad=10)
-        self.picked: Any = None
         self.sheet: Sheet | None = None
-        self._services, self._navigator, self._chart, self._list = services, navigator, chart, listing
-        self._record, self._stay = decide, stay
+        self._services, self._navigator, self._chart, self._record = services, navigator, chart, decide
         self._depth: Field | None = None  # while a contact is being placed
         self._title = Text("", theme.BODY + 1, bold=True, one_line=True)
         self._detail = Text("", theme.BODY - 2, theme.MUTED, max_lines=4)
@@ -56,9 +48,6 @@ class HoleActions(Card):
 
     def pick(self, picked: Any) -> None:
         self.picked, self._depth, self._chart.moving = picked, None, False
-        self._list.choose(picked)
-        if picked is not None:
-            self._stay()
         if isinstance(picked, Domain | Advice):
             self._chart.point_at((picked.from_m + picked.to_m) / 2)
         else:
@@ -66,7 +55,7 @@ class HoleActions(Card):
         self.update()
 
     def touched(self, depth_m: float, contact: Contact | None) -> None:
-        """On the strip log."""
+        """Pick what was tapped on the strip log, or move the contact that is being placed."""
         if not (self.sheet and self.sheet.log):
             return
         if self._depth:
@@ -75,14 +64,10 @@ class HoleActions(Card):
             self.pick(contact or depth_m)
 
     def name(self, sheet: Sheet, domain: Domain, typed: str | None = None) -> None:
-        def named(change: Callable[[Decisions], Decisions]) -> None:
-            self._record(sheet.key, change, "")
-            self.pick(None)
-
-        ask_for_name(sheet, domain, self._services.drafts, named, typed)
+        ask_for_name(sheet, domain, self._services.drafts, partial(self._settle, sheet.key), typed)
 
     def update(self) -> None:
-        """For a new sheet, in which what was picked may have changed or gone."""
+        """Fill the card from the sheet, in which what was picked may have changed or gone."""
         sheet, picked = self.sheet, self.picked
         if self._depth or not sheet or not sheet.log:
             return None
@@ -115,21 +100,19 @@ class HoleActions(Card):
             buttons["Move"] = partial(self._place, picked.depth_m, picked)
             buttons["Reject"] = partial(self._decide, f"{where} rejected", lambda d: d.reject(picked))
             if decision in ("accepted", "moved"):
-                buttons["Release"] = partial(self._decide, f"{where} left to the scan", lambda d: d.release(picked))
+                buttons["Release"] = partial(self._decide, f"{where} released", lambda d: d.release(picked))
             kind = f"Gradual over {span(picked.top_m, picked.base_m)}" if picked.character == "gradual" else "Sharp"
             how = f"{kind}, ± {metres(picked.uncertainty_m)} m, strength {picked.strength:.2f}"
             how = f"{capital(decision)} by you" if decision in ("moved", "added") else how
             return where, f"{how}. {sentence(log.changes[log.contacts.index(picked)].summary)}", buttons
         if isinstance(picked, Rejected):
-            restore = partial(self._restore, picked)
+            restore = partial(self._settle, sheet.key, lambda d: d.restore(picked.depth_m))
             return f"Rejected at {metres(picked.depth_m)} m", "It stays out at every detail.", {"Restore": restore}
         if isinstance(picked, Advice):
             if is_fault(picked):
                 to_m = float(sheet.hole.to_m[sheet.hole.from_m.searchsorted(picked.from_m)])
-                length_m = round(float(to_m - picked.from_m), 3)
-                buttons["Rescan"] = partial(
-                    ask_to_rescan, self._services, self._navigator, sheet.hole.name, picked.from_m, length_m
-                )
+                interval = sheet.hole.name, picked.from_m, round(float(to_m - picked.from_m), 3)
+                buttons["Rescan"] = partial(ask_to_rescan, self._services, self._navigator, *interval)
             buttons["Open scan"] = partial(self._open_scan, picked.from_m)
             return span(picked.from_m, picked.to_m), sentence(picked.text), buttons
         if isinstance(picked, Domain) and picked.mineralogy:
@@ -150,7 +133,7 @@ class HoleActions(Card):
             if not sampled:
                 return f"{picked:.1f} m", "Not sampled.", buttons
             buttons["Open"] = partial(self._open_scan, float(sheet.hole.middle_m[row]))
-            found = sheet.samples.intervals[row]
+            found = sheet.data.intervals[row]
             return span(sheet.hole.from_m[row], sheet.hole.to_m[row]), sentence(minerals_line(found)), buttons
         undecided = [contact for contact in log.contacts if not decisions.decision_on(contact)]
         if undecided:
@@ -160,12 +143,13 @@ class HoleActions(Card):
         title = f"{counted(len(log.contacts), 'contact')}, {len(undecided) or 'none'} to decide"
         return title if log.contacts else "No contact at this detail", "Tap a contact or a depth in the log.", buttons
 
-    def _decide(self, message: str, change: Callable[[Decisions], Decisions]) -> None:
+    def _decide(self, message: str, change: Change) -> None:
         assert self.sheet
         self._record(self.sheet.key, change, message)
 
-    def _restore(self, rejected: Rejected) -> None:
-        self._decide("", lambda decisions: decisions.restore(rejected.depth_m))
+    def _settle(self, hole: HoleKey, change: Change) -> None:
+        """Make a change that needs no undo, and pick nothing."""
+        self._record(hole, change, "")
         self.pick(None)
 
     def _place(self, depth_m: float, contact: Contact | None) -> None:
@@ -207,8 +191,8 @@ class HoleActions(Card):
     def _open_scan(self, depth_m: float) -> None:
         sheet = self.sheet
         assert sheet
-        place = min(int(sheet.samples.scan_middle_m.searchsorted(depth_m - 1e-6)), len(sheet.samples.scan_ids) - 1)
-        self._navigator.open_scan_by_id(sheet.samples.scan_ids[place])
+        place = min(int(sheet.data.scan_middle_m.searchsorted(depth_m - 1e-6)), len(sheet.data.scan_ids) - 1)
+        self._navigator.open_scan_by_id(sheet.data.scan_ids[place])
 
     def _between_samples(self, depth_m: float) -> float:
         assert self.sheet

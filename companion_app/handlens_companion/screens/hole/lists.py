@@ -11,7 +11,7 @@ from handlens.holes.contacts import Contact
 from handlens.holes.intervals import metres, span
 from handlens.holes.log import Domain
 from handlens_companion.widgets import paint, theme
-from handlens_companion.widgets.lists import PaintedList, two_lines
+from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
 from handlens_companion.wording import capital
 from handlens_companion.work.holes import Sheet, is_fault
@@ -25,7 +25,7 @@ class Rejected:
 Listed = Domain | Contact | Rejected | Advice
 
 
-class HoleList(PaintedList):
+class HoleList(RowList):
     def __init__(self, picked: Callable[[Any], object]) -> None:
         super().__init__(52, self._paint_item, lambda place: picked(self.items[place]))
         self.items: list[Listed] = []
@@ -40,7 +40,7 @@ class HoleList(PaintedList):
         self._show(sheet, [domains[0], *below, *map(Rejected, sheet.choices.decisions.rejected_m)])
 
     def show_advice(self, sheet: Sheet) -> None:
-        """Faults come first, then the undecided contacts that closer sampling would pin."""
+        """List the faults, then the undecided contacts that closer sampling would pin."""
         assert sheet.log
         settled_m = [one.contact.depth_m for one in sheet.choices.decisions.fixed]
         closer = [one for one in sheet.log.advice if not is_fault(one)]

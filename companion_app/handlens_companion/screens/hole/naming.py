@@ -15,17 +15,14 @@ from handlens_companion.widgets.layout import Flow, remark
 from handlens_companion.work.drafts import DomainDraft, Drafts
 from handlens_companion.work.holes import Sheet
 
+Change = Callable[[Decisions], Decisions]
 _SUGGESTED_NAMES = ("Soil", "Saprolite", "Saprock", "Fresh rock", "Argillic", "Phyllic", "Propylitic", "Vein")
 
 
 def ask_for_name(
-    sheet: Sheet,
-    domain: Domain,
-    drafts: Drafts,
-    decide: Callable[[Callable[[Decisions], Decisions]], object],
-    typed: str | None = None,
+    sheet: Sheet, domain: Domain, drafts: Drafts, decide: Callable[[Change], object], typed: str | None
 ) -> None:
-    """`typed` is what was in the field when the app was closed."""
+    """Open the dialog that names a domain. `typed` is what was in its field when the app was closed."""
     assert sheet.log
     decisions, depths_m = sheet.choices.decisions, (domain.from_m, domain.to_m)
     name = Field("Domain name", decisions.name_of(*depths_m))

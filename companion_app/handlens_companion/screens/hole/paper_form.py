@@ -15,7 +15,7 @@ from handlens_companion.wording import sentence
 
 
 class PaperForm(Scroll):
-    """A change applies at a press of a stepper, or on leaving a field."""
+    """The fields for alpha, m1 and m2. A change applies at a press of a stepper, or on leaving a field."""
 
     def __init__(self, settings: PaperSettings, changed: Callable[[PaperSettings], object]) -> None:
         super().__init__(gap=6)
@@ -61,7 +61,7 @@ class PaperForm(Scroll):
 
 
 def _numbers(words: str) -> tuple[float, ...]:
-    """A comma is a decimal mark unless there are points, or a space follows it."""
+    """Read a list of numbers. A comma is a decimal mark unless there are points, or a space follows it."""
     words = words.replace(";", " ").replace(", ", " ").replace(",", " " if "." in words else ".")
     try:
         return tuple(map(float, words.split()))

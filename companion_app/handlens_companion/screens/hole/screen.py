@@ -1,6 +1,5 @@
-"""Logging a hole: its strip log, the contacts that the quadrant scan finds, and the geologist's decisions."""
+"""Logging a hole: its strip log, the contacts that are found in it, and the geologist's decisions."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +10,6 @@ from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
 from handlens.holes.contacts import DETAILS
-from handlens.holes.decisions import Decisions
 from handlens.holes.intervals import span
 from handlens.holes.paper import PaperSettings
 from handlens.store import browse
@@ -21,6 +19,7 @@ from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.screens.base import Screen, heading, landscape
 from handlens_companion.screens.hole.actions import HoleActions
 from handlens_companion.screens.hole.lists import HoleList
+from handlens_companion.screens.hole.naming import Change
 from handlens_companion.screens.hole.paper_form import PaperForm
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scans.filters import hole_options
@@ -28,7 +27,7 @@ from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, Segments, StopSlider, Toggle, zoom_buttons
 from handlens_companion.widgets.dialogs import Chooser, Option
-from handlens_companion.widgets.layout import Box, Card, Column, Row, Text, empty_state, notice, remark
+from handlens_companion.widgets.layout import Card, Column, Row, Text, empty_state, notice, remark
 from handlens_companion.wording import capital, counted, index_title, sentence
 from handlens_companion.work.drafts import DomainDraft
 from handlens_companion.work.holes import HoleDesk, HoleKey, Sheet
@@ -37,7 +36,7 @@ _SLIDER_RESTS_S = 0.5
 
 
 class HoleScreen(Screen):
-    """It shows the hole that was scanned last, until another is chosen."""
+    """The Hole tab. It shows the hole that was scanned last, until another is chosen."""
 
     title = "Hole"
 
@@ -54,7 +53,8 @@ class HoleScreen(Screen):
         self.chart = StripLog(lambda depth_m, contact: self.actions.touched(depth_m, contact))
         self.recurrence = RecurrenceChart()
         self.list = HoleList(lambda item: self.actions.pick(item))
-        self.actions = HoleActions(services, navigator, self.chart, self.list, self.decide, self._stay)
+        self.actions = HoleActions(services, navigator, self.chart, self.decide)
+        self.actions.bind(picked=self._follow_pick)
         stops = {capital(name): level for name, level in DETAILS.items()}
         self.slider = StopSlider(stops, DETAILS["normal"], self._detail_changed)
         self._name = PushButton("Hole", self._choose_hole, menu=True, size_dp=theme.LARGE)
@@ -69,7 +69,7 @@ class HoleScreen(Screen):
         }
         self._form = PaperForm(PaperSettings(), lambda settings: self._change(paper=settings))
         self._plot, self._panel = Card(fit=False, gap=4, pad=10), Card(fit=False, pad=6, gap=4)
-        self._side, self._toggles, self._spacer = Box(fit=False), Row(gap=6), Widget()
+        self._side, self._toggles, self._spacer = Row(fit=False), Row(gap=6), Widget()
         self._show_reading()
 
     @property
@@ -102,12 +102,14 @@ class HoleScreen(Screen):
         if self.sheet:
             self._lay_out()
 
-    def _stay(self) -> None:
-        """On this hole, even when a scan of another arrives."""
-        self._wanted = self.sheet.hole.name if self.sheet else self._wanted
+    def _follow_pick(self, _: object, picked: object) -> None:
+        """Mark it in the list, and keep this hole in view even when a scan of another arrives."""
+        self.list.choose(picked)
+        if picked is not None and self.sheet:
+            self._wanted = self.sheet.hole.name
 
-    def decide(self, hole: HoleKey, change: Callable[[Decisions], Decisions], message: str = "") -> None:
-        """With a `message`, it offers to undo."""
+    def decide(self, hole: HoleKey, change: Change, message: str = "") -> None:
+        """Change the decisions on a hole. With a `message`, offer to undo that."""
         before = self._choices[hole].decisions
         self._change(hole, decisions=change(before))
         self.services.messages.hide()  # an earlier offer to undo would undo this too
@@ -120,7 +122,7 @@ class HoleScreen(Screen):
             self.services.library.run(partial(self._choices[hole].remember, hole=hole))
 
     def _change(self, hole: HoleKey | None = None, *, soon: bool = False, **changes: Any) -> None:
-        """Without a `hole`, the one in view."""
+        """Change and save the choices for `hole`, or for the one in view."""
         if not (hole := hole or (self.sheet.key if self.sheet else None)):
             return  # a field of the paper's settings lost its focus as the hole gave way
         self._wanted, self._choices[hole] = hole.name, replace(self._choices[hole], **changes)
@@ -159,7 +161,7 @@ class HoleScreen(Screen):
         simulated = "Simulated · " if hole.simulated else ""  # first, as a long name leaves little room
         self._summary.text = f"{simulated}{span(hole.from_m[0], hole.to_m[-1])}\n{counted(len(hole), 'sample')}"
         self.chart.show(sheet)
-        self._index.disabled, self.slider.disabled = not sheet.samples.indices, not sheet.log
+        self._index.disabled, self.slider.disabled = not sheet.data.indices, not sheet.log
         self._pairs.disabled = not sheet.log
         self._lay_out()
         if self._point_at_m is not None and hole.name == self._wanted:
@@ -191,7 +193,7 @@ class HoleScreen(Screen):
     def _lay_out(self) -> None:
         sheet = self.sheet
         assert sheet
-        wide, on_pairs = landscape() or Window.width > dp(760), self._pairs.on and sheet.scan
+        wide, on_pairs = landscape() or Window.width > dp(760), self._pairs.on and sheet.search
         toggles, tools = [self._paper, self._pairs], [] if on_pairs else self._log_tools
         self.header.show(self._name, self._summary, *(toggles if wide else []))
         self._toggles.show(*([] if wide else [*toggles, self._spacer, *tools]))
@@ -216,7 +218,7 @@ class HoleScreen(Screen):
             self._panel.show(tabs, self.list)
         else:
             self.list.show_advice(sheet)
-            sound = Column(notice("No depth needs another scan.", theme.GOOD), Box(fit=False), fit=False)
+            sound = Column(notice("No depth needs another scan.", theme.GOOD), Row(fit=False), fit=False)
             self._panel.show(tabs, self.list if self.list.items else sound, *map(remark, sheet.hole.notes))
         if sheet.log:
             tabs.rename("Rescan", f"Rescan ({len(sheet.faults)})" if sheet.faults else "Rescan")
@@ -226,21 +228,19 @@ class HoleScreen(Screen):
             self.recurrence.plots = plots
             self.recurrence.redraw()
 
-        chart, scan = self.recurrence, sheet.scan
-        assert scan
+        chart, search = self.recurrence, sheet.search
+        assert search
         assert sheet.log
         chart.contacts_m = [contact.depth_m for contact in sheet.log.contacts]
-        if not chart.plots or chart.plots.scan is not scan:
-            if chart.plots and chart.plots.scan.hole.name != sheet.hole.name:
+        if not chart.plots or chart.plots.search is not search:
+            if chart.plots and chart.plots.search.hole.name != sheet.hole.name:
                 chart.plots = None
-            self.services.analysis.run(lambda _: pairwise(scan), arrived, replaces=chart)
+            self.services.analysis.run(lambda _: pairwise(search), arrived, replaces=chart)
         chart.redraw()
 
     def _choose_hole(self) -> None:
-        current = [self._name.text]
-        self.services.library.run(
-            hole_options, lambda options: Chooser("Hole", options, self.navigator.open_hole, current)
-        )
+        choose = partial(Chooser, "Hole", chosen=self.navigator.open_hole, current=[self._name.text])
+        self.services.library.run(hole_options, choose)
 
     def _choose_index(self) -> None:
         def chosen(name: str) -> None:
@@ -248,6 +248,6 @@ class HoleScreen(Screen):
             self.chart.redraw()
 
         assert self.sheet
-        names = list(self.sheet.samples.indices)
+        names = list(self.sheet.data.indices)
         options = [Option(name, name, aside=index_title(name)) for name in names]
         Chooser("Index to draw", options, chosen, [self.chart.index or names[0]])

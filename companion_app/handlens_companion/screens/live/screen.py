@@ -22,7 +22,7 @@ from handlens_companion.screens.scans.rows import Item, ScanList, read_items
 from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton
-from handlens_companion.widgets.layout import Badge, Box, Card, Column, Row, Text, caption, empty_state
+from handlens_companion.widgets.layout import Badge, Card, Column, Row, Text, caption, empty_state
 from handlens_companion.wording import taken
 from handlens_companion.work.curves import scan_curve
 
@@ -48,7 +48,7 @@ class LiveScreen(Screen):
         self._latest: Latest | None = None
         self._list: ScanList = ScanList(services.library, lambda place: navigator.open_scan(self._list.rows, place))
         self._recent = Card(caption("Before it"), self._list, fit=False, gap=0)
-        self._newest, self._side = Card(fit=False, gap=6), Box(fit=False)
+        self._newest, self._side = Card(fit=False, gap=6), Row(fit=False)
         self._tools, self._rows = Column(gap=6), (Row(gap=6), Row(gap=6))
         button = partial(PushButton, wide=True, size_dp=theme.BODY - 1)
         self._depth = button("Set depth", lambda: ask_for_depth(services, navigator, services.link.status.hole), "hole")
@@ -58,7 +58,7 @@ class LiveScreen(Screen):
         self._go_on = button("Go on", self._resume, "down", "chosen")
 
     def arrange(self) -> None:
-        recent = roomy() and self._list.count > 0
+        recent = roomy() and self._list.rows.size > 0
         self._side.orientation = "vertical" if landscape() else "horizontal"
         self._tools.size_hint_x = 1 if landscape() else 0.62
         self._tools.fit(landscape())
@@ -103,7 +103,7 @@ class LiveScreen(Screen):
 
     @property
     def _way_back(self) -> HoleState | None:
-        """To below every scan of the hole that was being logged, if the handheld is elsewhere, as after a rescan."""
+        """The place below every scan of the hole being logged, if the handheld is elsewhere, as after a rescan."""
         hole, logged, latest = self.services.link.status.hole, self._logged, self._latest
         if not (hole and logged and latest and latest.hole == logged.name):
             return None

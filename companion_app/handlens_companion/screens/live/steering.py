@@ -20,7 +20,7 @@ def ask_for_depth(
     explanation: str = "",
     interrupted: HoleState | None = None,
 ) -> None:
-    """`hole` fills the fields, and one left empty stays as the handheld has it. Live leads back to `interrupted`."""
+    """Open the dialog that sets the next depth, filled from `hole`. Live then leads back to `interrupted`."""
     seen = services.link.status.hole
     name = Field("Hole", hole.name if hole else "", hint="Such as DH001")
     depth, interval = (
@@ -60,7 +60,7 @@ def ask_for_depth(
         )
 
     def renamed(*_: object) -> None:
-        """Another hole goes on from its own bottom, and not from this one's depth. A typed depth stays."""
+        """Fill in the bottom of the hole that is now named, unless a depth was typed."""
 
         def fill(bottom_m: float | None) -> None:
             if name.value == typed and not depth.changed:

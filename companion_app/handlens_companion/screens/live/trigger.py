@@ -54,7 +54,7 @@ class Prompt:
 
 
 class TriggerCard(Card):
-    """`guide` is a step that the user asked for out of turn: "references" or "wavelengths"."""
+    """The next step and its button. `guide` is one asked for out of turn: "references" or "wavelengths"."""
 
     def __init__(self, services: Services, navigator: Navigator) -> None:
         super().__init__(fit=False, gap=6)
@@ -93,12 +93,12 @@ class TriggerCard(Card):
         )
 
     def _do(self, which: str) -> None:
-        """The newest prompt's action: a button outlives the prompts that only look the same."""
+        """Run the newest prompt's action, since a button outlives the prompts that only look the same."""
         if (choice := getattr(self._prompt, which)) and choice.action:
             choice.action()
 
     def _send(self, command: Callable[[Client], State], *, tells: bool = False) -> None:
-        """With `tells`, what the handheld then shows is shown here too."""
+        """Send the handheld a command. With `tells`, what it then shows is shown here too."""
 
         def done(state: State) -> None:
             self._waiting = False

@@ -20,7 +20,7 @@ _NOTE_LETTERS, _NOTE_LINES = 1000, 25
 
 
 def urgent(scan: Scan, save: edits.Save) -> list[Card]:
-    """That the scan does not count, and its conflicts."""
+    """Notices that the scan does not count, and of its conflicts."""
     cards = []
     if scan.standing is not Standing.KEPT:
         restore = PushButton("Restore", partial(save, "Restored", {"standing": Standing.KEPT}, None), "undo", wide=True)
@@ -110,6 +110,6 @@ def details(scan: Scan, open_hole: Callable[[str, float | None], object]) -> Car
 
 
 def _opening(note: str) -> str:
-    """A label is one texture, whose height is limited."""
+    """The start of a long note, since a label is one texture of limited height."""
     shown = "\n".join(note[:_NOTE_LETTERS].split("\n")[:_NOTE_LINES])
     return note if shown == note else f"{shown}… (Edit shows the rest)"

@@ -25,7 +25,7 @@ _FIELD_NAMES = {"sample": "name", "interval": "depth", "standing": "standing", "
 
 
 def edit_labels(entry: Entry, save: Save, drafts: Drafts, typed: Mapping[str, str] | None = None) -> None:
-    """`typed` holds what was in the fields, by their names, when the app was closed."""
+    """Open the dialog for a scan's place and note. `typed` is what its fields held when the app was closed."""
     place = entry.place
     name, hole = Field("Sample name", place.sample or "", hint=""), Field("Hole", place.hole or "", hint="")
     top, base = number_field("From, m", place.from_m), number_field("To, m", place.to_m)
@@ -77,7 +77,7 @@ def add_tag(entry: Entry, save: Save) -> None:
 
 
 def correct_minerals(entry: Entry, save: Save) -> None:
-    """The model's own candidates come first."""
+    """Open the list of minerals to confirm, with the model's own candidates first."""
     shown = [mineral.name or mineral.group for mineral in stored_mineralogy(entry).minerals]
     names = dict.fromkeys([*shown, *newest_answer(entry).get("runners_up", ()), *KNOWN_MINERALS])
     options = [Option(n, mineral_title(n), group=group_of(n), aside=group_of(n) * (group_of(n) != n)) for n in names]

@@ -42,7 +42,7 @@ class OverlayKey(Pressable):
 
 
 class ScanPlot(Card):
-    """Overlays stay, to compare scan after scan."""
+    """The card with a scan's chart and its tools. Overlays stay, to compare scan after scan."""
 
     def __init__(self, compare: Callable[[], object], say: Callable[[str], object]) -> None:
         self.chart, self._keys, self._say = SpectrumChart(), Flow(gap=0), say
@@ -96,13 +96,13 @@ class ScanPlot(Card):
 
 
 def _usual_reference(scan: Scan) -> list[str]:
-    """Never a mineral that the geologist has corrected away."""
+    """The one mineral to overlay unasked, if any. It is never one that the geologist has corrected away."""
     groups = set(map(group_of, scan.confirmed))
     return [name for name in _reference_minerals(scan) if not groups or group_of(name) in groups][:1]
 
 
 def _reference_minerals(scan: Scan) -> list[str]:
-    """Those that have a curve and bear on this scan: the confirmed, the named, then the runners-up."""
+    """The minerals that have a curve and bear on this scan: the confirmed, the named, then the runners-up."""
     stored = answer.newest_answer(scan)
     names = [*scan.confirmed, *(band["mineral"] for band in stored.get("evidence", ()))]
     names += stored.get("runners_up", ()) if names or stored.get("status") == "ambiguous" else ()

@@ -30,7 +30,7 @@ _NEIGHBOURS = 30
 
 
 class ScanScreen(Screen):
-    """It steps through the `rows` of the list that it was opened from."""
+    """The screen of one scan. It steps through the `rows` of the list that it was opened from."""
 
     keep_clear_dp = theme.TOUCH + 4
 

@@ -65,7 +65,7 @@ _MENUS = {"Mineral": _minerals, "Hole": _holes, "Date": _days, "Show": _showing}
 
 
 class Filters:
-    """Each menu's first option is its default, and each option's value is a change to the selection."""
+    """The search field and four menus. Each option's value is a change to `selection`."""
 
     def __init__(self, worker: Worker, changed: Callable[[], object]) -> None:
         self.selection = Selection()

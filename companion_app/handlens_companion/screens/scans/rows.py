@@ -14,7 +14,7 @@ from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
 from handlens_companion.screens.answer import marks, newest_answer, spots_averaged
 from handlens_companion.widgets import paint, theme
-from handlens_companion.widgets.lists import PaintedList
+from handlens_companion.widgets.lists import RowList
 from handlens_companion.widgets.paint import Area
 from handlens_companion.wording import minerals_line, taken
 from handlens_companion.work.curves import HYDROXYL_NM, band_depths, measured
@@ -35,8 +35,8 @@ def read_items(store: ScanStore, rows: Ints) -> dict[int, Item]:
     return {row: Item(s, band_depths(*measured(s), HYDROXYL_NM)) for row, s in zip(rows.tolist(), scans, strict=True)}
 
 
-class ScanList(PaintedList):
-    """`picked` is given a place in `rows`."""
+class ScanList(RowList):
+    """A list of scans that reads them as they come into view. `picked` is given a place in `rows`."""
 
     def __init__(self, worker: Worker, picked: Callable[[int], object], **options: Any) -> None:
         super().__init__(_ROW_DP, self._paint_item, picked, **options)
@@ -56,9 +56,8 @@ class ScanList(PaintedList):
         self.rows, self.items, self._likeness, self._asked = rows, items, likeness, slice(0)
         self.show(len(rows), from_top=from_top)
 
-    def paint(self) -> None:
-        super().paint()
-        if any(self.rows[place] not in self.items for place in self.rows_in_view) and self._asked != self.wanted():
+    def _read_ahead(self) -> None:
+        if self._asked != self.wanted():
             self._asked = self.wanted()
             rows = np.array([row for row in self.rows[self._asked] if row not in self.items], int)
             self._worker.run(lambda store: read_items(store, rows), self._arrived, replaces=self)
@@ -71,6 +70,7 @@ class ScanList(PaintedList):
         item, y = self.items.get(self.rows[place]), area.centre[1]
         left, right = area.x + dp(52), area.right - dp(12)
         if not item:
+            self._read_ahead()
             paint.fill(Area(left, y - dp(7), area.width / 3, dp(14)), theme.GRID, 7)
             return
         scan, found = item.scan, stored_mineralogy(item.scan)
@@ -79,15 +79,8 @@ class ScanList(PaintedList):
             if self._likeness is None:
                 paint.text(taken(scan), right, y + dp(10), theme.BODY - 2, theme.MUTED, anchor=1)
             else:
-                paint.text(
-                    f"likeness {self._likeness[place]:.3f}",
-                    right,
-                    y + dp(10),
-                    theme.BODY - 2,
-                    theme.ACCENT,
-                    bold=True,
-                    anchor=1,
-                )
+                words = f"likeness {self._likeness[place]:.3f}"
+                paint.text(words, right, y + dp(10), theme.BODY - 2, theme.ACCENT, bold=True, anchor=1)
             paint.text(f"scan {scan.sequence}", right, y - dp(11), theme.SMALL, theme.MUTED, anchor=1)
             width = min(dp(190), area.width / 6)
             right -= dp(112) + width
@@ -100,9 +93,9 @@ class ScanList(PaintedList):
         room = right - left - sum(paint.text_width(words, theme.SMALL, True) + dp(22) for words, _ in marks(scan))
         name = paint.text(str(scan.place), left, y + dp(12), theme.BODY + 1, bold=True, width=room, cut="left")
         x = left + name + dp(8)
-        for words, tone in [*marks(scan), *((tag, theme.INFO) for tag in scan.tags)]:
-            if tone is not theme.INFO or x + paint.text_width(words, theme.SMALL, True) + dp(14) <= right:
-                x += paint.badge(words, x, y + dp(12), tone) + dp(4)
+        for words, colours in [*marks(scan), *((tag, theme.INFO) for tag in scan.tags)]:
+            if colours is not theme.INFO or x + paint.text_width(words, theme.SMALL, True) + dp(14) <= right:
+                x += paint.badge(words, x, y + dp(12), colours) + dp(4)
         signs = [("tick", theme.GOOD.ink)] if scan.confirmed else []
         signs += [("warning", theme.WARN.ink)] if scan.faults or newest_answer(scan).get("warnings") else []
         x, y = left, y - dp(13)

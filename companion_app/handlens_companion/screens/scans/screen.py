@@ -26,20 +26,8 @@ from handlens_companion.wording import counted, index_title
 from handlens_companion.work import likeness
 
 _BANDS = (
-    "2200",
-    "2250",
-    "2350",
-    "2320",
-    "2290",
-    "2390",
-    "carbonate",
-    "1480",
-    "1550",
-    "1760",
-    "1900",
-    "ferric",
-    "gibbsite",
-)
+    "2200", "2250", "2350", "2320", "2290", "2390", "carbonate", "1480", "1550", "1760", "1900", "ferric", "gibbsite"
+)  # fmt: skip
 _INDICES = ["ISM", "Kx", *(f"{band}{kind}" for band in _BANDS for kind in "WD"), "kaolin_composition"]
 
 
