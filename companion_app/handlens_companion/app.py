@@ -1,5 +1,6 @@
 """The app: its screens, and the ways from one screen to another."""
 
+import gc
 import signal
 from typing import Any
 
@@ -69,6 +70,7 @@ class HandlensApp(App):
         self._link_changed()
         self.services.library.run(lambda store: (self.services.last_used(store), bool(store.newest())), self._start)
         self.services.library.run(self.services.drafts.recall, self._go_on_typing)
+        gc.freeze()  # or each full collection walks all of Kivy and scipy, and stalls the screen for that long
         return self.shell
 
     def run(self) -> None:

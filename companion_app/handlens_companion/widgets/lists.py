@@ -100,11 +100,12 @@ class RowList(RecycleView):
         super().update_from_scroll()
         self.g_translate.xy = tuple(map(round, self.g_translate.xy))
         length = max(dp(theme.TOUCH), self.height**2 / max(self.layout_manager.height, 1))
-        width = dp(12 if self._has_handle else 4) * bool(self._travel)
+        width = dp(12 if self._has_handle else 4)
         bottom = self.y + (self.height - length) * self.scroll_y
         self._handle.clear()
-        with self._handle:
-            paint.fill(Area(self.right - width - dp(3), bottom, width, length), theme.MUTED, 6, 0.6)
+        if self._travel:
+            with self._handle:
+                paint.fill(Area(self.right - width - dp(3), bottom, width, length), theme.MUTED, 6, 0.6)
 
     @property
     def _travel(self) -> float:

@@ -54,17 +54,21 @@ def rgb_bytes(colour: str) -> tuple[int, ...]:
 
 
 def fill(area: Area, colour: str, radius_dp: float = 0, opacity: float = 1.0) -> None:
-    x, y, width, height = map(round, area)
-    graphics.Color(*rgba(colour, opacity))
-    if (radius := min(round(dp(radius_dp)), width // 2, height // 2)) > 0:
-        graphics.BorderImage(texture=_corners(radius), pos=(x, y), size=(width, height), border=[radius] * 4)
+    if radius_dp:
+        panel(area, colour, colour, radius_dp, opacity=opacity)
     else:
-        graphics.Rectangle(pos=(x, y), size=(width, height))
+        graphics.Color(*rgba(colour, opacity))
+        graphics.Rectangle(pos=(round(area.x), round(area.y)), size=(round(area.width), round(area.height)))
 
 
-def panel(area: Area, colour: str, border: str, radius_dp: float = theme.RADIUS, border_dp: float = 1) -> None:
-    fill(area, border, radius_dp)
-    fill(area.inset(*[round(dp(border_dp))] * 4), colour, radius_dp - border_dp)
+def panel(
+    area: Area, colour: str, border: str, radius_dp: float = theme.RADIUS, border_dp: float = 1, opacity: float = 1.0
+) -> None:
+    x, y, width, height = map(round, area)
+    radius = max(1, min(round(dp(radius_dp)), width // 2, height // 2))
+    texture = _corners(colour, border, radius, round(dp(border_dp)))
+    graphics.Color(1, 1, 1, opacity)
+    graphics.BorderImage(texture=texture, pos=(x, y), size=(width, height), border=[radius] * 4)
 
 
 def across(left: float, right: float, y: float, colour: str, width_dp: float = 1) -> None:
@@ -197,11 +201,13 @@ def texture_of(pixels: NDArray[np.uint8]) -> Any:
 
 
 @cache
-def _corners(radius: int) -> Any:
-    """A white disc whose two middle pixels stretch. Kivy's SmoothRoundedRectangle would blur a thin border."""
+def _corners(colour: str, border: str, radius: int, border_width: int) -> Any:
+    """A bordered disc whose two middle pixels stretch. Kivy's SmoothRoundedRectangle would blur a thin border."""
     beyond = (np.abs(np.arange(2 * radius + 2) - radius - 0.5) - 1).clip(0)
-    inside = (radius + 0.5 - np.hypot(beyond[:, None], beyond)).clip(0, 1)
-    return texture_of((255 * np.dstack([*[np.ones_like(inside)] * 3, inside])).astype(np.uint8))
+    inside = radius - np.hypot(beyond[:, None], beyond)[..., None] + 0.5
+    within_border = (inside - border_width).clip(0, 1)
+    colours = within_border * rgb_bytes(colour) + (1 - within_border) * rgb_bytes(border)
+    return texture_of(np.dstack([colours, 255 * inside.clip(0, 1)]).round().astype(np.uint8))
 
 
 def _place(texture: Any, x: float, y: float, colour: str, anchor: float = 0.5) -> None:
