@@ -27,17 +27,17 @@ bench: .venv/peers.stamp
 	$(BIN)/python benchmarks/identify.py
 	$(BIN)/python benchmarks/boundaries_speed.py
 	$(BIN)/python benchmarks/formats.py
-	$(BIN)/python -m hw_tests.firmware.timings
-	MALLOC_ARENA_MAX=1 $(BIN)/python -m hw_tests.link.timings
+	$(BIN)/python -m benchmarks.firmware
+	MALLOC_ARENA_MAX=1 $(BIN)/python -m benchmarks.link
 	$(BIN)/python -m benchmarks.app
 	$(BIN)/python benchmarks/formats_streaming.py
 
 soak: .venv/device.stamp
-	$(BIN)/python -m hw_tests.firmware.soak
+	$(BIN)/python -m soak.firmware
 
 screenshots: .venv/dev.stamp
-	$(BIN)/python -m hw_tests.firmware.screenshots build/screenshots
-	$(BIN)/python -m tests.app.screenshots build/screenshots
+	$(BIN)/python -m screenshots.handheld build/screenshots
+	$(BIN)/python -m screenshots.tablet build/screenshots
 
 .venv/peers.stamp: benchmarks/peers.txt | .venv/dev.stamp
 	$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/peers.txt

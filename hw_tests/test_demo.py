@@ -6,9 +6,9 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
+from handlens.cli.main import main
 from handlens.identification.minerals import group_of
 from handlens.store.scans import ScanStore
-from handlens_device.cli import main
 from handlens_device.demo import MINERALS
 from handlens_device.drivers.registry import DRIVERS
 
@@ -25,7 +25,7 @@ def assert_rightly_named(folder):
 
 def test_the_demo_runs_anywhere_and_leaves_nothing_behind(tmp_path):
     result = subprocess.run(
-        [sys.executable, "-c", "from handlens_device.cli import main; main()", "demo"],
+        [sys.executable, "-c", "from handlens.cli.main import main; main()", "demo"],
         cwd=tmp_path,
         env=os.environ | {"TMPDIR": str(tmp_path), "HOME": str(tmp_path)},
         capture_output=True,

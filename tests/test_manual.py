@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tests.manual import ROOT, commands, enter, in_a_shell
 
 import handlens
 from handlens.calibration.measurement import Measurement
@@ -20,8 +21,6 @@ from handlens.simulation.band_table import synthesise
 from handlens.store.records import Place
 from handlens.store.scans import ScanStore
 from handlens_device.simulators.bench import simulated_instrument, typical_optics
-
-from .manual import ROOT, commands, enter, in_a_shell
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*.md"))]
 AXIS_NM = np.arange(1000.0, 2500, 6)

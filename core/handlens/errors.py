@@ -11,3 +11,10 @@ class InputError(HandlensError, ValueError):
 
 class BundleError(HandlensError, ValueError):
     """A model bundle is missing, damaged or from a later release."""
+
+
+def describe_error(error: HandlensError | OSError) -> str:
+    """The line to show a user for this error."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

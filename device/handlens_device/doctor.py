@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from gpiozero import Factory
 
-from handlens.commands import describe_error
-from handlens.errors import HandlensError
+from handlens.errors import HandlensError, describe_error
+from handlens.store.paths import STORE_NAME
 from handlens.store.scans import ScanStore
 from handlens.store.summary import describe_check
 from handlens_device.controls.buttons import buttons
@@ -22,7 +22,6 @@ from handlens_device.firmware import open_instrument, sole_use
 from handlens_device.installed_models import InstalledModels
 from handlens_device.recording import Identifier
 from handlens_device.screen.view import Notice, View
-from handlens_device.settings.paths import STORE_NAME
 from handlens_device.settings.sections import Settings
 from handlens_device.system.battery import battery_line
 from handlens_device.system.clock import Clock

@@ -12,9 +12,9 @@ from typing import Any
 
 from gpiozero import Factory, OutputDevice
 
-from handlens.commands import describe_error
-from handlens.errors import HandlensError
+from handlens.errors import HandlensError, describe_error
 from handlens.store.database import StoreError
+from handlens.store.paths import STORE_NAME
 from handlens.store.scans import ScanStore
 from handlens_device.controls.buttons import buttons
 from handlens_device.controls.feedback import feedback
@@ -30,7 +30,7 @@ from handlens_device.measuring.probe import Probe
 from handlens_device.screen.terminal import TerminalDisplay
 from handlens_device.screen.view import Display, Notice, Tone, View
 from handlens_device.screen.wording import sentence
-from handlens_device.settings.paths import BYTE_LOG_NAME, STORE_NAME
+from handlens_device.settings.paths import BYTE_LOG_NAME
 from handlens_device.settings.sections import Settings
 from handlens_device.system.battery import battery_line
 from handlens_device.system.clock import Clock

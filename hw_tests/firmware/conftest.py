@@ -2,8 +2,7 @@ from contextlib import closing
 
 import pytest
 from gpiozero.pins.mock import MockFactory
-
-from .rig import open_rig
+from hw_tests.firmware.rig import open_rig
 
 
 @pytest.fixture

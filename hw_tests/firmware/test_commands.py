@@ -10,19 +10,18 @@ from datetime import UTC, datetime
 
 import pytest
 from click.testing import CliRunner
+from hw_tests.firmware.rig import MYLAR, WHITE, open_rig
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handlens.cli.main import main
 from handlens.store.scans import ScanStore
-from handlens_device.cli import main
 from handlens_device.controls.keyboard import parse_keys
 from handlens_device.controls.keys import Key
 from handlens_device.firmware import sole_use
 from handlens_device.system.watchdog import POWER_OFF_STATUS
 
-from .rig import MYLAR, WHITE, open_rig
-
-COMMAND = [sys.executable, "-m", "handlens_device.cli"]
+COMMAND = [sys.executable, "-m", "handlens.cli"]
 LOOPBACK = "link = { address = '127.0.0.1', port = 0 }"
 
 

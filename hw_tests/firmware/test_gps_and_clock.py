@@ -5,6 +5,7 @@ from functools import reduce
 from operator import xor
 
 import pytest
+from hw_tests.firmware.waiting import wait_until
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,8 +18,6 @@ from handlens_device.system.clock import Clock
 from handlens_device.system.disk import Disk
 from handlens_device.system.gps import Gps
 from handlens_device.system.nmea import Fixes
-
-from .waiting import wait_until
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
 FIX = "GNGGA,120000.00,2330.0000,S,06906.0000,W,1,09,0.9,2400.0,M,33.1,M,,"

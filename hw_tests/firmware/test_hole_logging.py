@@ -1,14 +1,13 @@
 """A hole is logged with the trigger and the two buttons alone."""
 
 import numpy as np
+from hw_tests.firmware.rig import WHITE, rock
+from screenshots.handheld import scaled
 
 from handlens.store.records import Role, Standing
 from handlens_device.controls.feedback import Cue
 from handlens_device.controls.keys import Key
 from handlens_device.settings.sections import Logging
-
-from .rig import WHITE, rock
-from .screenshots import scaled
 
 NO, YES = Key.LEFT, Key.RIGHT
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from handlens_device.cli import main
+from handlens.cli.main import main
 from handlens_device.system import access_point
 
 CONFIG = "dtparam=audio=on\n[cm4]\notg_mode=1\n"

@@ -1,10 +1,10 @@
 """Choosing the kind of deposit on the handheld."""
 
+from hw_tests.firmware.rig import open_rig
+
 from handlens.identification.candidates import presets
 from handlens_device.installed_models import InstalledModels
 from handlens_device.settings.sections import Identification
-
-from .rig import open_rig
 
 
 def test_the_menu_s_preset_decides_the_alteration_that_is_stored_and_outlasts_a_restart(tmp_path):

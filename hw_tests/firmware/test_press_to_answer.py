@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
+from hw_tests.firmware.rig import MYLAR, WHITE, open_rig, rock
+from screenshots.handheld import CardWithRoom, scaled
 
 from handlens.errors import InputError
 from handlens.store.records import Position
@@ -16,9 +18,6 @@ from handlens_device.recording import Result
 from handlens_device.screen.wording import details
 from handlens_device.simulators.faults import NO_FAULTS, Faults
 from handlens_device.simulators.optics import Target
-
-from .rig import MYLAR, WHITE, open_rig, rock
-from .screenshots import CardWithRoom, scaled
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
 

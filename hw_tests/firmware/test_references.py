@@ -4,14 +4,13 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
+from hw_tests.firmware.rig import MYLAR, WHITE
 
 from handlens.calibration.wavelength_fit import fit_wavelengths
 from handlens_device.controls.feedback import Cue
 from handlens_device.controls.keys import Key
 from handlens_device.fieldwork.steps import Step
 from handlens_device.simulators.targets import grey
-
-from .rig import MYLAR, WHITE
 
 DAWN = datetime(2026, 6, 1, 6, tzinfo=UTC)
 

@@ -3,14 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from luma.core.device import dummy
 from PIL.ImageDraw import ImageDraw
+from screenshots.handheld import every_screen
 
 from handlens_device.screen.layout import HEIGHT_PX, WIDTH_PX, pages, render
 from handlens_device.screen.lcd import LumaDisplay
 from handlens_device.screen.lettering import ELLIPSIS, width_px, wrap
 from handlens_device.screen.terminal import TerminalDisplay
 from handlens_device.screen.view import Notice, Status, View
-
-from .screenshots import every_screen
 
 
 @pytest.fixture(scope="module")

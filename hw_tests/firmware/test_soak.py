@@ -1,7 +1,6 @@
 import pytest
-
-from .soak import Plan, soak
-from .soak_audit import Audit
+from soak.audit import Audit
+from soak.firmware import Plan, soak
 
 SHORT = Plan(presses=70, kills=4, unplugs=2, fault_chance=0.015, drift_c_per_scan=0.1, timeout_s=0.2, seed=1)
 

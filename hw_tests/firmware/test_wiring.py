@@ -3,6 +3,8 @@
 from contextlib import contextmanager
 
 import pytest
+from hw_tests.firmware.rig import WHITE, rock
+from hw_tests.firmware.waiting import wait_until
 
 from handlens.errors import HandlensError
 from handlens_device.controls.buttons import buttons
@@ -15,9 +17,6 @@ from handlens_device.screen.layout import render
 from handlens_device.settings.reading import parse_settings
 from handlens_device.settings.sections import Pins
 from handlens_device.system.battery import battery_line
-
-from .rig import WHITE, rock
-from .waiting import wait_until
 
 PINS = Pins()
 

@@ -1,12 +1,11 @@
 from dataclasses import replace
 
 import pytest
+from hw_tests.firmware.rig import open_rig
+from hw_tests.link.field_camp import open_camp
 
 from handlens import load_model
 from handlens.inference.self_test import with_test_spectra
-
-from ..firmware.rig import open_rig
-from .field_camp import open_camp
 
 
 @pytest.fixture(autouse=True)

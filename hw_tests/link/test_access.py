@@ -8,6 +8,8 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
+from hw_tests.firmware.waiting import wait_until
+from hw_tests.link.field_camp import contents
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,9 +27,6 @@ from handlens_device.link.access import MOST_ATTEMPTS, PAIRING_LIFE_S, Access, P
 from handlens_device.link.commands import COMMANDS
 from handlens_device.link.identity import load_identity, secrets_folder
 from handlens_device.link.server import MOST_CONNECTIONS_PER_HOST
-
-from ..firmware.waiting import wait_until
-from .field_camp import contents
 
 ENDPOINTS = [
     *(("GET", path) for path in ("/state", "/changes", "/pairing", "/absent")),

@@ -7,18 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hw_tests.link.field_camp import FailingNetwork, contents, fill, open_camp
 
 from handlens import load_model
+from handlens.cli.paired import user_keyring
 from handlens.link.client import Client
-from handlens.link.commands import user_keyring
 from handlens.link.errors import UnreachableError
 from handlens.link.sync import sync
 from handlens.store.scans import ScanStore
 
-from .field_camp import FailingNetwork, contents, fill, open_camp
-
 SCANS = 250
-HANDLENS = [sys.executable, "-m", "handlens_device.cli"]
+HANDLENS = [sys.executable, "-m", "handlens.cli"]
 PUSH = [sys.executable, "-c", "from handlens_training.push import push; push()"]
 
 

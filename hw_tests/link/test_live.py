@@ -9,9 +9,12 @@ from contextlib import ExitStack
 
 import pytest
 from click.testing import CliRunner
+from hw_tests.firmware.rig import WHITE
+from hw_tests.link.field_camp import contents, link_to, open_camp
 
+from handlens.cli.main import main
+from handlens.cli.paired import user_keyring
 from handlens.link.client import Client
-from handlens.link.commands import user_keyring
 from handlens.link.errors import RefusedError
 from handlens.link.pairing import pair
 from handlens.link.practice import simulated_handheld
@@ -19,10 +22,6 @@ from handlens.link.protocol import split_address
 from handlens.link.state import HoleState
 from handlens.link.sync import sync
 from handlens.store.scans import ScanStore
-from handlens_device.cli import main
-
-from ..firmware.rig import WHITE
-from .field_camp import contents, link_to, open_camp
 
 
 def handlens(*arguments, typed=None):
@@ -95,7 +94,7 @@ def test_watching_outlasts_a_restart_and_a_lost_handheld_can_be_forgotten(rig, s
         rig.switch_on()
         with link_to(rig, secrets) as paired:
             user_keyring().save(paired)
-            command = [sys.executable, "-m", "handlens_device.cli", "remote", "watch", "--json"]
+            command = [sys.executable, "-m", "handlens.cli", "remote", "watch", "--json"]
             watcher = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
             stack.callback(watcher.kill)
             assert json.loads(watcher.stdout.readline())["step"] == "references"

@@ -6,18 +6,17 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
+from hw_tests.firmware.rig import open_rig
+from hw_tests.link.field_camp import AXIS_NM
 
 from handlens import load_model
-from handlens.link.commands import user_keyring
+from handlens.cli.paired import user_keyring
 from handlens.link.errors import RefusedError
 from handlens.store.scans import ScanStore
 from handlens_device.controls.keys import Key
 from handlens_device.installed_models import InstalledModels
 from handlens_device.settings.sections import Identification
 from handlens_training.push import push, rollback
-
-from ..firmware.rig import open_rig
-from .field_camp import AXIS_NM
 
 FIELD = load_model()
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from hw_tests.firmware.rig import rock
+from hw_tests.link.field_camp import link_to
 
 from handlens.link.client import Client
 from handlens.link.errors import RefusedError, UnreachableError
@@ -15,9 +17,6 @@ from handlens.store.scans import ScanStore
 from handlens_device.controls.keys import Key
 from handlens_device.link.remote import Remote
 from handlens_device.screen.view import Notice, Tone
-
-from ..firmware.rig import rock
-from .field_camp import link_to
 
 
 @pytest.fixture

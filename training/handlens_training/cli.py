@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from handlens.commands import CommandGroup, check_outputs
+from handlens.cli.guards import CommandGroup, check_outputs
 from handlens.errors import HandlensError, InputError
 from handlens.files import whole_file
 from handlens.identification.candidates import plain_name

@@ -5,7 +5,7 @@ from typing import IO, cast
 
 import click
 
-from handlens.link.commands import address_option, handheld_option, one_handheld, reach
+from handlens.cli.paired import address_option, handheld_option, one_handheld, reach
 
 
 @click.command(short_help="Send a model to a paired handheld.")

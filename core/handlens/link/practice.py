@@ -72,7 +72,7 @@ def simulated_handheld(
 ) -> Iterator[SimulatedHandheld]:
     """Start `handlens run --simulate`. With `pairing` its code is on screen, and it takes no command until paired."""
     # -P, or a folder named handlens in the current one would hide the package.
-    command = [sys.executable, "-P", "-X", "utf8", "-m", "handlens_device.cli", "run", "--simulate", "--terminal"]
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "handlens.cli", "run", "--simulate", "--terminal"]
     command += [
         f"--data={data_folder}",
         f"--listen={LOOPBACK}:{port}",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from handlens_device.cli.store_options import store_to_write
+from handlens.cli.store_options import store_to_write
 
 
 @click.command()

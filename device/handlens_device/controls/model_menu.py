@@ -1,7 +1,6 @@
 """Changing the model and the preset with no computer at hand."""
 
-from handlens.commands import describe_error
-from handlens.errors import HandlensError
+from handlens.errors import HandlensError, describe_error
 from handlens.identification.candidates import preset_named, presets
 from handlens_device.controls.dialogues import Dialogue, choose, confirm
 from handlens_device.installed_models import InstalledModels

@@ -10,8 +10,7 @@ from typing import Any, cast
 from tornado.http1connection import HTTP1Connection
 from tornado.web import HTTPError, RequestHandler, stream_request_body
 
-from handlens.commands import describe_error
-from handlens.errors import BundleError, HandlensError, InputError
+from handlens.errors import BundleError, HandlensError, InputError, describe_error
 from handlens.link.protocol import LARGEST_JSON_BYTES
 from handlens.store.scans import ScanStore
 from handlens_device.handheld import NotNowError

@@ -5,7 +5,5 @@ from pathlib import Path
 PROGRAM = Path("/opt/handlens/bin/handlens")
 SETTINGS_FILE = Path("/etc/handlens/handlens.toml")
 COMMENTED_DEFAULTS = Path(__file__).with_name("handlens.toml")
-DATA_FOLDER = Path("/var/lib/handlens")
 USB_FOLDER = Path("/run/media/system")  # where systemd-mount puts a stick
-STORE_NAME = "scans.sqlite"
 BYTE_LOG_NAME = "bytes.jsonl"

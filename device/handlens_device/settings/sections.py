@@ -10,9 +10,10 @@ from handlens.calibration.panel import SPECTRALON, WhitePanel
 from handlens.calibration.schedule import CheckSchedule
 from handlens.errors import InputError
 from handlens.link.protocol import DEFAULT_PORT
+from handlens.store.paths import DATA_FOLDER
 from handlens_device.drivers.registry import check_driver
 from handlens_device.measuring.settings import CycleSettings
-from handlens_device.settings.paths import DATA_FOLDER, USB_FOLDER
+from handlens_device.settings.paths import USB_FOLDER
 
 MOST_SPOTS = 9
 _SPI_PINS = range(7, 12)

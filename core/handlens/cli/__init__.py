@@ -1,0 +1,1 @@
+"""The `handlens` command, and what the other programs' commands share with it."""

@@ -1,0 +1,3 @@
+from handlens.cli.main import main
+
+main(prog_name="handlens")

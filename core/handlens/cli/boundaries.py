@@ -1,0 +1,172 @@
+"""`handlens boundaries`."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import handlens
+from handlens.cli.file_batch import counted, reading_files
+from handlens.cli.guards import check_outputs
+from handlens.errors import HandlensError, InputError, describe_error
+from handlens.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from handlens.holes.contacts import HoleScan
+    from handlens.holes.hole import Hole
+    from handlens.holes.mineralogy import Identifier
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@click.option("--hole", "names", metavar="NAME", multiple=True, help="Only this hole. May be repeated.")
+@click.option("--depths", metavar="TABLE", type=Path, help="A folder's table of depths, if it is not depths.csv there.")
+@click.option("--detail", default="normal", metavar="LEVEL", help="major, normal (the default), fine, or 0 to 1.")
+@click.option("--range-nm", nargs=2, type=float, metavar="LOW HIGH", help="Compare only these wavelengths.")
+@click.option("--signal", type=click.Choice(["reflectance", "hull"]), default="reflectance", help="What to compare.")
+@click.option("--method", type=click.Choice(["default", "paper"]), default="default", help="paper is as published.")
+@click.option("--alpha", "alphas", type=float, multiple=True, help="Paper: a threshold. May be repeated.")
+@click.option("--m1", type=float, help="Paper: the samples at which a weight is a half (10).")
+@click.option("--m2", type=float, help="Paper: the samples over which weights fall (2).")
+@click.option("--distance", type=click.Choice(["covariance", "euclidean"]), help="Paper: covariance unless given.")
+@click.option("--weighted/--unweighted", default=None, help="Paper: the weighted scan, or the standard one.")
+@click.option("--padding", type=int, help="Paper: the copies of each end sample (4).")
+@click.option("--k-means", is_flag=True, help="Add the paper's comparison, with k chosen by BIC.")
+@click.option("--clusters", type=int, metavar="K", help="Add k-means with this k.")
+@click.option("--model", metavar="NAME_OR_PATH", help="The model that names the minerals, in place of the default.")
+@click.option("--preset", metavar="DEPOSIT", help="Name only this kind of deposit's minerals: see handlens identify.")
+@click.option("--no-minerals", is_flag=True, help="Load no model, which is faster on long holes.")
+@click.option("--domains", metavar="CSV", type=Path, help="Write a from/to table of the domains.")
+@click.option("--intervals", metavar="CSV", type=Path, help="Write a from/to table of every interval.")
+@click.option("--plot", metavar="OUT", type=Path, help="Draw a strip log: .png for one hole, .pdf for a page each.")
+@click.option("--log", "own_log", metavar="CSV", type=Path, help="Draw your own from/to log beside the scan.")
+@click.option("--recurrence", is_flag=True, help="Add the distance and recurrence plots to the strip log.")
+@click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per hole.")
+@click.option("--profiles", is_flag=True, help="Add the scan's profiles to the JSON.")
+@reading_files
+def boundaries(
+    files: tuple[Path, ...],
+    names: tuple[str, ...],
+    depths: Path | None,
+    detail: str,
+    range_nm: tuple[float, float] | None,
+    signal: str,
+    method: str,
+    k_means: bool,
+    clusters: int | None,
+    model: str | None,
+    preset: str | None,
+    no_minerals: bool,
+    domains: Path | None,
+    intervals: Path | None,
+    plot: Path | None,
+    own_log: Path | None,
+    recurrence: bool,
+    overwrite: bool,
+    as_json: bool,
+    profiles: bool,
+    options: ReadOptions,
+    **paper_options: Any,
+) -> None:
+    """Find the contacts in drill holes, and say what changes at each.
+
+    FILE is a hole table, a TSG data set, a scan store, or a folder of spectra with a table of depths.
+    A hole that cannot be used is reported, the rest are processed, and the exit status is 1.
+    """
+    from handlens.formats.holes import files_read_with
+    from handlens.formats.holes.geology_log import read_geology_log
+    from handlens.holes import export, report
+    from handlens.holes.clustering import cluster_hole
+    from handlens.holes.contacts import check_matrix_size, detail_level
+    from handlens.holes.log import log_hole
+
+    level, scanner = detail_level(detail), _scanner(method, paper_options)
+    if (own_log or recurrence) and not plot:
+        raise InputError("--log and --recurrence add to the strip log; give --plot too")
+    if profiles and not as_json:
+        raise InputError("--profiles adds to the JSON; give --json too")
+    if plot:
+        from handlens.plots.strip_log import Page, check_strip_log, plot_strip_logs
+
+        check_strip_log(plot, 1 if names else len(files))
+    outputs = [out for out in (domains, intervals, plot) if out]
+    inputs = [*files, *filter(None, (depths, own_log))]
+    check_outputs(outputs, (file for path in inputs for file in (path, *files_read_with(path))), overwrite)
+    units = read_geology_log(own_log) if own_log else None
+    identify = None if no_minerals else _identifier(model, preset)
+    domain_rows, interval_rows, pages, failures, done = [], [], [], list[str](), set[str]()
+    for source, load in counted(_holes(files, names, depths, options, failures), "holes", prints=True):
+        try:
+            hole = load()
+            if (domains or intervals) and hole.name in done:
+                raise InputError("an earlier hole has this name, and their rows would overlap in the table")
+            if recurrence:
+                check_matrix_size(len(hole))
+            wanted = k_means or clusters is not None
+            clustered = cluster_hole(hole, clusters, range_nm=range_nm, signal=signal) if wanted else None
+            scan = scanner(hole, range_nm=range_nm, signal=signal)
+        except HandlensError as error:
+            _fail(failures, f"{source}: {error}")
+            continue
+        done.add(hole.name)
+        log = log_hole(scan, level, identify, interval_indices=bool(intervals))
+        if as_json:
+            click.echo(json.dumps(report.to_dict(log, clustered, profiles=profiles)))
+        else:
+            click.echo("\n".join(report.describe(log, clustered)))
+        domain_rows += export.domain_rows(log) if domains else []
+        interval_rows += export.interval_rows(log, clustered) if intervals else []
+        if plot:
+            pages.append(Page(log, units, clustered, recurrence))
+            check_strip_log(plot, len(pages))
+    for table, rows in ((domains, domain_rows), (intervals, interval_rows)):
+        if table and rows:
+            export.write_table(rows, table)
+    if plot and pages:
+        plot_strip_logs(pages, plot)
+    if failures:
+        raise SystemExit(1)
+
+
+def _scanner(method: str, paper_options: dict[str, Any]) -> Callable[..., "HoleScan"]:
+    from handlens.holes.paper import PaperSettings, scan_as_published
+    from handlens.holes.scan import scan_hole
+
+    given = {name: value for name, value in paper_options.items() if value not in (None, ())}
+    if method == "paper":
+        return partial(scan_as_published, settings=PaperSettings(**given))
+    if given:
+        raise InputError("--alpha, --m1, --m2, --distance, --unweighted and --padding need --method paper")
+    return scan_hole
+
+
+def _identifier(model: str | None, preset: str | None) -> "Identifier":
+    return partial(handlens.identify, model=handlens.load_model(model), preset=preset)
+
+
+def _holes(
+    files: tuple[Path, ...], names: tuple[str, ...], depths: Path | None, options: ReadOptions, failures: list[str]
+) -> Iterator[tuple[str, Callable[[], "Hole"]]]:
+    from handlens.formats.holes import open_holes
+
+    seen = []
+    for file in files:
+        try:
+            for name, load in open_holes(file, depths=depths, options=options):
+                seen.append(name)
+                if not names or name in names:
+                    yield str(file) if name == file.stem else f"{file}, hole {name}", load
+        except (HandlensError, OSError) as error:
+            _fail(failures, describe_error(error))
+    for name in names:
+        if seen and name not in seen:
+            _fail(failures, f"no hole is named {name!r}; there are {', '.join(seen[:10])}{', ...' * (len(seen) > 10)}")
+
+
+def _fail(failures: list[str], message: str) -> None:
+    click.ClickException(message).show()
+    failures.append(message)

@@ -1,0 +1,99 @@
+"""`handlens scans import` and `handlens scans export`."""
+
+from dataclasses import replace
+from datetime import timedelta, timezone
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from handlens.cli.file_batch import Batch, counted, progress, reading_files
+from handlens.cli.guards import check_outputs
+from handlens.cli.store_options import existing_store, search_in, search_options, store_option, store_to_write
+from handlens.exports.kinds import RESULT_KINDS, SPECTRUM_KINDS, kind_to_write
+from handlens.formats.options import ReadOptions
+
+_KINDS = RESULT_KINDS + SPECTRUM_KINDS
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@store_option
+@click.option("--hole", metavar="NAME", help="The hole of spectra with depths, in place of the file's.")
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="Tag each new scan. May be repeated.")
+@click.option(
+    "--utc-offset",
+    "offset_h",
+    type=click.FloatRange(-12, 14),
+    metavar="HOURS",
+    help="The zone of times that name none, if it is not this computer's.",
+)
+@click.option("--model", "model_name", metavar="NAME_OR_PATH", help="A shipped model or a bundle, if not the default.")
+@click.option("--preset", metavar="DEPOSIT", help="As for handlens identify.")
+@click.option("--indices", "indices_path", metavar="CSV", type=Path, help="As for handlens identify.")
+@reading_files
+def import_files(
+    files: tuple[Path, ...],
+    path: Path,
+    hole: str | None,
+    tags: tuple[str, ...],
+    offset_h: float | None,
+    model_name: str | None,
+    preset: str | None,
+    indices_path: Path | None,
+    options: ReadOptions,
+) -> None:
+    """Add the spectra of files and folders to a store, which is created if absent, and identify them.
+
+    Spectra that were imported before are passed over, so it is safe to run again.
+    """
+    from handlens.inference.model import load_model
+    from handlens.store.importing import Importer
+    from handlens.store.scans import ScanStore
+    from handlens_device.recording import Identifier
+
+    identifier = Identifier.with_table(load_model(model_name), preset, None, indices_path)
+    zone = None if offset_h is None else timezone(timedelta(hours=offset_h))
+    batch = Batch(files, replace(options, details_needed=True))
+    store_path = store_to_write(path)
+    with ScanStore(store_path) as store:
+        importer, sound = Importer(store, identifier.answer, hole=hole, tags=tags, zone=zone), []
+        for file, stream in counted(batch.files(), "files read"):
+            with batch.reporting():
+                importer.survey(file, stream())
+                sound.append((file, stream))
+        with progress("spectra") as advance:
+            for file, stream in sound:
+                with batch.reporting():
+                    for spectra in importer.add(file, stream()):
+                        advance(len(batch.warn(file, spectra)))
+    click.echo(f"{importer.added:,} imported, {importer.known:,} already in {store_path}.")
+    batch.finish()
+
+
+@click.command("export")
+@click.argument("out", metavar="OUT", type=Path)
+@click.option(
+    "--to",
+    "kind",
+    type=click.Choice(_KINDS, case_sensitive=False),
+    help="Unless given, by OUT's suffix: .csv results, .jsonl, .geojson or .sli. spectra and rows are CSV too.",
+)
+@search_options
+@click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
+def export_scans(out: Path, kind: str | None, path: Path, overwrite: bool, **terms: Any) -> None:
+    """Write the answers, spectra or positions of the scans that meet every option given."""
+    from handlens.exports import scans
+    from handlens.store.browse import own_index_keys
+
+    kind = kind_to_write(out, kind, _KINDS)
+    with existing_store(path) as store:
+        check_outputs([out], [store.path], overwrite)
+        if kind in RESULT_KINDS:
+            own, entries = own_index_keys(store), counted(store.entries(search_in(store, terms)), "scans")
+            count = scans.export_results(entries, out, kind, overwrite=overwrite, own_indices=own)
+        else:
+            found = counted(store.scans(search_in(store, terms)), "scans")
+            count = scans.export_scans(found, out, kind, overwrite=overwrite, notify=partial(click.echo, err=True))
+    click.echo(f"{count:,} scan(s) {'with a position ' * (kind == 'geojson')}written to {out}.")

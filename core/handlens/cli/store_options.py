@@ -1,0 +1,81 @@
+"""What the commands that use a scan store share: how it is named, and how it is searched."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from handlens.errors import InputError
+from handlens.store.paths import DATA_FOLDER, STORE_NAME
+
+if TYPE_CHECKING:
+    from handlens.store.scans import ScanStore
+    from handlens.store.search import Search
+
+_DAY = click.DateTime(["%Y-%m-%d"])
+store_option = click.option(
+    "--store",
+    "path",
+    metavar="PATH",
+    type=Path,
+    default=lambda: DATA_FOLDER if DATA_FOLDER.exists() and not Path(STORE_NAME).exists() else STORE_NAME,
+    help=f"A store, or its folder. The default is {STORE_NAME} here or, on a handheld, its own.",
+)
+_SEARCH_OPTIONS = (
+    click.option("--number", "sequence", type=click.IntRange(1, 2**62), metavar="N", help="One scan, by its number."),
+    click.option("--id", "scan_id", metavar="ID", help="One scan, by the start of its id."),
+    click.option("--hole", metavar="NAME"),
+    click.option("--from-m", type=float, metavar="DEPTH", help="Intervals that reach below this depth."),
+    click.option("--to-m", type=float, metavar="DEPTH", help="Intervals that start above this depth."),
+    click.option("--sample", metavar="TEXT", help="Part of a sample's or standard's name."),
+    click.option("--mineral", metavar="NAME", help="A mineral or group in the newest answer."),
+    click.option("--status", metavar="STATUS", help="identified, unanswered, or a decline such as too_dark."),
+    click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="From this day in UTC."),
+    click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="To this day in UTC, included."),
+    click.option(
+        "--counting", is_flag=True, default=None, help="Leave out rescanned, discarded, duplicate and standard scans."
+    ),
+    click.option("--conflicts", "in_conflict", is_flag=True, default=None, help="Scans with edits that disagree."),
+)
+
+
+def search_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed((store_option, *_SEARCH_OPTIONS)):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def existing_store(path: Path) -> Iterator["ScanStore"]:
+    from handlens.store.scans import ScanStore
+
+    file = _store_file(path)
+    if not file.is_file():
+        raise InputError(f"there is no scan store at {path}: name one with --store")
+    with ScanStore(file) as store:
+        yield store
+
+
+def search_in(store: "ScanStore", terms: dict[str, Any]) -> "Search":
+    """`terms` are the values of the search options."""
+    from handlens.store.labels import known_spelling
+    from handlens.store.search import Search
+
+    fields = terms | {name: terms[name].date() for name in ("since", "until") if terms[name]}
+    if terms["hole"]:
+        fields["hole"] = known_spelling(terms["hole"], store.hole_names())
+    return Search(**fields)
+
+
+def store_to_write(path: Path) -> Path:
+    """The file of a store that may not exist yet. Its folder is made."""
+    file = _store_file(path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return file
+
+
+def _store_file(path: Path) -> Path:
+    """A store may be named by its folder. A new name is a folder's unless it has a suffix."""
+    return path / STORE_NAME if path.is_dir() or not (path.suffix or path.exists()) else path

@@ -1,3 +1,0 @@
-from handlens_device.cli import main
-
-main(prog_name="handlens")

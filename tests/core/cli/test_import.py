@@ -1,0 +1,16 @@
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from handlens.cli.main import main
+from handlens.simulation.band_table import synthesise
+
+
+@pytest.mark.parametrize(("given", "made"), [("project", "project/scans.sqlite"), ("one.sqlite", "one.sqlite")])
+def test_import_makes_the_store_and_names_it(tmp_path, given, made):
+    axis_nm, table = np.arange(1000.0, 2500, 6), tmp_path / "chip.csv"
+    np.savetxt(table, np.c_[axis_nm, synthesise("talc", axis_nm)], delimiter=",", header="wavelength_nm,a", comments="")
+    for counts in ("1 imported, 0", "0 imported, 1"):
+        result = CliRunner().invoke(main, ["scans", "import", str(table), "--store", str(tmp_path / given)])
+        assert result.stdout == f"{counts} already in {tmp_path / made}.\n"
+    assert (tmp_path / made).is_file()
