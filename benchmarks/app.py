@@ -19,7 +19,7 @@ from tests.companion import fieldwork
 from tests.companion.tablet import UnitTestTouch, open_tablet
 
 import handlens
-from handlens.store.records import Place, Position
+from handlens.spectra.place import Place, Position
 from handlens.store.scans import ScanStore
 
 HOLE_SAMPLES, REPEATS = 200, 7
@@ -29,7 +29,7 @@ def build(path: Path, scans: int) -> None:
     """Fill a store with scans that each have counts of their own, and the answers of 64 rocks in turn."""
     rng = np.random.default_rng(0)
     rocks = [fieldwork.measurement(shares, rng) for samples, shares in fieldwork.UNITS for _ in range(samples)]
-    answers = [handlens.identify(rock.wavelength_nm, rock.reflectance).to_dict() for rock in rocks]
+    answers = [handlens.identify(rock.wavelength_nm, rock.reflectance) for rock in rocks]
     with ScanStore(path) as store, store.writing():
         for number in range(scans - HOLE_SAMPLES):
             rock, (hole, depth_m) = rocks[number % len(rocks)], divmod(number, 500)
@@ -42,7 +42,7 @@ def build(path: Path, scans: int) -> None:
                 place=Place(f"S{number:05}") if spot else Place(None, f"DD{hole:03}", depth_m, depth_m + 1),
                 position=Position(*rng.normal((-24.5, -69.5), 0.01)) if spot else None,
             )
-            store.add_answer(scan.id, "field", answers[number % len(rocks)])
+            store.add_answer(scan.id, answers[number % len(rocks)])
         fieldwork.add_hole(store, "RC200", range(HOLE_SAMPLES))
 
 

@@ -19,8 +19,9 @@ from scipy.interpolate import CubicSpline
 import handlens
 from handlens.arrays import Floats
 from handlens.formats.usgs_library import UsgsLibrary
+from handlens.identification.findings import Scalars
 from handlens.identification.minerals import group_of
-from handlens.identification.readings import Scalars, Scan
+from handlens.identification.readings import Spectrum
 from handlens.identification.scalars import Found, measure_scalars
 from handlens.simulation.water import wetted
 from handlens.spectra.hull import upper_hull
@@ -93,7 +94,7 @@ def specimens(data: Path) -> list[Specimen]:
 def measure(wavelength_nm: Floats, reflectance: Floats, shares: dict[str, float], *flags: str) -> Scalars:
     minerals = [Found(name, group_of(name), share) for name, share in shares.items()]
     return measure_scalars(
-        minerals, Scan(wavelength_nm, reflectance, estimate_noise(wavelength_nm, reflectance), 1), flags
+        minerals, Spectrum(wavelength_nm, reflectance, estimate_noise(wavelength_nm, reflectance), 1), flags
     )
 
 

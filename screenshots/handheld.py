@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from hw_tests.firmware.rig import MYLAR, WHITE, open_rig, rock
 
-from handlens.identification.answer import Mineral
+from handlens.identification.findings import Mineral
 from handlens.identification.wording import ADVICE, WARNINGS
 from handlens.link.protocol import DEFAULT_PORT
-from handlens.store.records import Position
+from handlens.spectra.place import Position
 from handlens_device.controls.keys import Key
 from handlens_device.firmware import cannot_start
 from handlens_device.link.access import Access

@@ -18,7 +18,7 @@ from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
 from handlens.link.practice import simulated_handheld
 from handlens.simulation.band_table import synthesise
-from handlens.store.records import Place
+from handlens.spectra.place import Place
 from handlens.store.scans import ScanStore
 from handlens_device.simulators.bench import simulated_instrument, typical_optics
 

@@ -7,8 +7,8 @@ from kivy.clock import Clock
 from handlens.link.client import Client
 from handlens.link.keyring import Keyring, Paired
 from handlens.link.state import HoleState, State
-from handlens.store.browse import Selection
 from handlens.store.scans import ScanStore
+from handlens.store.search import KEPT
 from handlens_companion.folders import Folders
 from handlens_companion.widgets.messages import Messages
 from handlens_companion.wording import sentence
@@ -37,7 +37,7 @@ class Services:
         self.link = Link(folders.store, Keyring(folders.keyring), self.post, link_changed, received)
         self.interrupted: HoleState | None = None  # where the handheld was when it was sent to rescan a depth
         # Set in Scans and in Hole, and followed by Export.
-        self.listed = Selection()
+        self.listed = KEPT
         self.hole_choices: dict[HoleKey, Choices] = {}  # ahead of what is saved
         self.log_index: str | None = None
 

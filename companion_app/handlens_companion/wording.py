@@ -2,8 +2,8 @@
 
 from datetime import date, datetime, timedelta
 
-from handlens.holes.mineralogy import Mineralogy
-from handlens.identification.answer import Mineral
+from handlens.identification.answer import Answer
+from handlens.identification.findings import Mineral
 from handlens.identification.minerals import GROUPS
 from handlens.identification.report import describe_scalars, describe_withheld
 from handlens.store.records import Entry
@@ -51,19 +51,19 @@ def mineral_name(mineral: Mineral) -> str:
     return mineral.name or f"{mineral.group} group"
 
 
-def minerals_line(found: Mineralogy) -> str:
+def minerals_line(found: Answer) -> str:
     if found.status == "unanswered":
         return "Not identified yet"
     return ", ".join(map(mineral_name, found.minerals)) or f"No answer: {found.status.replace('_', ' ')}"
 
 
-def index_lines(found: Mineralogy) -> list[tuple[str, str]]:
-    lines = describe_scalars(found.indices, found.index_errors, found.composition)
+def index_lines(found: Answer) -> list[tuple[str, str]]:
+    lines = describe_scalars(found.scalars, found.scalar_errors, found.composition)
     return [(title, value.replace(", ", "\n")) for title, value in lines]
 
 
-def withheld_lines(found: Mineralogy) -> list[str]:
-    return [f"Withheld: {phrase}." for phrase in describe_withheld(found.withheld)]
+def withheld_lines(found: Answer) -> list[str]:
+    return [f"Withheld: {phrase}." for phrase in describe_withheld(found.scalars_withheld)]
 
 
 def index_title(name: str) -> str:

@@ -1,7 +1,7 @@
 """Handlens: read spectra and name their minerals.
 
 spectra = handlens.read("chips.csv")
-answers = handlens.identify(spectra.wavelength_nm, spectra.reflectance)
+answers = handlens.identify(spectra)
 """
 
 from importlib import import_module
@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, Any
 from handlens.errors import BundleError, HandlensError, InputError
 
 if TYPE_CHECKING:
+    from handlens.api import identify
     from handlens.formats import read
+    from handlens.formats.index_table import read_indices
     from handlens.holes.find import find_boundaries
     from handlens.identification.alteration import read_rules
-    from handlens.identification.answer import Answer, Mineral
-    from handlens.identification.identify import identify
-    from handlens.identification.index_table import read_indices
+    from handlens.identification.answer import Answer, Answers
+    from handlens.identification.findings import Mineral
     from handlens.inference.model import load_model
     from handlens.spectra.collection import Spectra
     from handlens.spectra.hull import hull_quotient
 
 __all__ = [
     "Answer",
+    "Answers",
     "BundleError",
     "HandlensError",
     "InputError",
@@ -38,18 +40,22 @@ __all__ = [
 # Imported on first use: scipy takes a third of a second, which `handlens --help` should not wait for.
 _HOMES = {
     "Answer": "identification.answer",
-    "Mineral": "identification.answer",
+    "Answers": "identification.answer",
+    "Mineral": "identification.findings",
     "Spectra": "spectra.collection",
     "find_boundaries": "holes.find",
     "hull_quotient": "spectra.hull",
-    "identify": "identification.identify",
+    "identify": "api",
     "load_model": "inference.model",
     "read": "formats",
-    "read_indices": "identification.index_table",
+    "read_indices": "formats.index_table",
     "read_rules": "identification.alteration",
 }
 
 if not TYPE_CHECKING:
+
+    def __dir__() -> list[str]:
+        return __all__
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:

@@ -13,6 +13,7 @@ import numpy as np
 from gpiozero import Factory
 
 from handlens.errors import HandlensError, describe_error
+from handlens.identification.identifier import Identifier
 from handlens.store.paths import STORE_NAME
 from handlens.store.scans import ScanStore
 from handlens.store.summary import describe_check
@@ -20,7 +21,6 @@ from handlens_device.controls.buttons import buttons
 from handlens_device.controls.feedback import Cue, feedback
 from handlens_device.firmware import open_instrument, sole_use
 from handlens_device.installed_models import InstalledModels
-from handlens_device.recording import Identifier
 from handlens_device.screen.view import Notice, View
 from handlens_device.settings.sections import Settings
 from handlens_device.system.battery import battery_line

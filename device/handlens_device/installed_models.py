@@ -10,16 +10,17 @@ from typing import IO
 
 import numpy as np
 
-from handlens import identify
+from handlens.api import load_identifier
 from handlens.arrays import Floats
 from handlens.errors import BundleError, HandlensError, InputError
 from handlens.identification.candidates import preset_named
+from handlens.identification.identifier import Identifier
 from handlens.identification.report import describe
 from handlens.inference.bundle import parse_bundle, read_bundle
 from handlens.inference.model import Model, load_model
 from handlens.inference.self_test import run_test_spectra
 from handlens.link.private_files import read_record, write_private, write_record
-from handlens_device.recording import Identifier
+from handlens.spectra.collection import unnamed
 from handlens_device.settings.sections import Identification
 
 _MOST_KEPT = 5
@@ -139,7 +140,7 @@ class InstalledModels:
         return [], self._identifier(load_model(self._choice.model))
 
     def _identifier(self, model: Model) -> Identifier:
-        return Identifier.with_table(model, self._preset, self._choice.minerals, self._choice.indices)
+        return load_identifier(model, self._preset, self._choice.minerals, indices=self._choice.indices)
 
 
 def _try_answering(identifier: Identifier, sensor_nm: Floats) -> None:
@@ -147,7 +148,7 @@ def _try_answering(identifier: Identifier, sensor_nm: Floats) -> None:
     model = identifier.model
     for test in model.bundle.tests:
         reflectance = np.interp(sensor_nm, model.bundle.preprocessing.grid_nm, test.reflectance)
-        answer = identify(sensor_nm, reflectance, model=model, preset=identifier.preset, minerals=identifier.minerals)
+        [answer] = identifier.answers(unnamed(sensor_nm, reflectance))
         json.dumps(answer.to_dict())
         describe(answer)
 

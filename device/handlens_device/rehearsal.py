@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from handlens.store.records import Position
+from handlens.spectra.place import Position
 from handlens_device.controls.keys import Key
 from handlens_device.demo import MINERALS
 from handlens_device.fieldwork.steps import Step

@@ -9,7 +9,7 @@ from hw_tests.firmware.waiting import wait_until
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handlens.store.records import Position
+from handlens.spectra.place import Position
 from handlens_device.controls.keys import Inbox
 from handlens_device.doctor import Doctor
 from handlens_device.firmware import assemble

@@ -4,7 +4,8 @@ import numpy as np
 from hw_tests.firmware.rig import WHITE, rock
 from screenshots.handheld import scaled
 
-from handlens.store.records import Role, Standing
+from handlens.spectra.place import Role
+from handlens.store.records import Standing
 from handlens_device.controls.feedback import Cue
 from handlens_device.controls.keys import Key
 from handlens_device.settings.sections import Logging

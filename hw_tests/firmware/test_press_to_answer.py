@@ -9,12 +9,12 @@ from hw_tests.firmware.rig import MYLAR, WHITE, open_rig, rock
 from screenshots.handheld import CardWithRoom, scaled
 
 from handlens.errors import InputError
-from handlens.store.records import Position
+from handlens.spectra.place import Position
+from handlens.store.answering import Result, answer_and_store
 from handlens.store.scans import ScanStore
 from handlens_device.controls.feedback import Cue
 from handlens_device.controls.keys import Key
 from handlens_device.drivers.transport import StreamTransport
-from handlens_device.recording import Result
 from handlens_device.screen.wording import details
 from handlens_device.simulators.faults import NO_FAULTS, Faults
 from handlens_device.simulators.optics import Target
@@ -40,7 +40,7 @@ def test_each_press_numbers_stores_and_shows_a_sample(off):
     scan = off.store.scan(off.store.newest().id)
     truth = np.interp(scan.measurement.wavelength_nm, rock("gypsum").wavelength_nm, rock("gypsum").reflectance)
     assert np.median(abs(scan.measurement.reflectance - truth)) < 0.003
-    off.handheld.models.identifier.answer(off.store, scan)
+    answer_and_store(off.handheld.models.identifier, off.store, scan)
     first, again = off.store.scan(scan.id).answers
     assert first == again
 
@@ -75,7 +75,7 @@ def test_the_answer_is_committed_before_it_is_shown(rig):
 
 def test_a_scan_outlives_a_failing_model_and_is_answered_at_the_next_start(rig, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("handlens_device.recording.identify", lambda *arguments, **options: 1 / 0)
+        patch.setattr("handlens.store.answering.identify_scan", lambda *arguments, **options: 1 / 0)
         rig.scan("gypsum")
     assert (rig.view.body.title, rig.view.prompt) == ("Saved, with no answer", "Scan S0002")
     assert not rig.store.newest().answers

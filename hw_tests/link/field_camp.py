@@ -19,7 +19,7 @@ from handlens.link.pairing import pair
 from handlens.link.practice import simulated_handheld
 from handlens.link.protocol import LOOPBACK, join_address, split_address
 from handlens.simulation.band_table import synthesise
-from handlens.store.records import Place
+from handlens.spectra.place import Place
 from handlens.store.scans import ScanStore
 from handlens_device.link.access import Access
 from handlens_device.link.identity import load_identity
@@ -33,7 +33,7 @@ def fill(data_folder, count):
     """Simulated scans of 512 pixels, each with a whole answer."""
     rng, rock = np.random.default_rng(count), synthesise("kaolinite", AXIS_NM)
     answer = handlens.identify(AXIS_NM, rock)
-    stored_answer, now = answer.to_dict(), datetime.now(UTC)
+    now = datetime.now(UTC)
 
     def reading(counts):
         return Reading(counts, np.zeros(AXIS_NM.size, bool), 17.0, 10, -10.0)
@@ -46,7 +46,7 @@ def fill(data_folder, count):
             sample = reading(rng.normal(1000 + 40_000 * rock, 20))
             measurement = Measurement(instrument, sample, references, None, simulated=True)
             scan = store.add_scan(measurement, now, place=Place(hole="OLD", from_m=number, to_m=number + 1))
-            store.add_answer(scan.id, answer.model, stored_answer)
+            store.add_answer(scan.id, answer)
 
 
 def contents(path):

@@ -11,8 +11,8 @@ from handlens.calibration.references import References
 from handlens.calibration.wavelength import WavelengthCalibration
 from handlens.simulation.band_table import synthesise
 from handlens.spectra.collection import Details, Spectra
+from handlens.spectra.place import Place, Position
 from handlens.store.importing import Importer
-from handlens.store.records import Place, Position
 
 WAVELENGTH_NM = np.linspace(950, 2500, 400)
 _CALIBRATION = WavelengthCalibration("mylar", 0.0, 0.0, 1700.0, 10.0, 1.0, ())
@@ -42,7 +42,7 @@ def add_scan(store, place, shares, rng, *, hours_ago=0.0, position=None, time_so
     measured, taken_at = measurement(shares, rng, **quality), datetime.now(UTC) - timedelta(hours=hours_ago)
     scan = store.add_scan(measured, taken_at, time_source=time_source, place=place, position=position)
     answer = handlens.identify(measured.wavelength_nm, measured.reflectance, wavelength_error_nm=1.0)
-    store.add_answer(scan.id, answer.model, answer.to_dict())
+    store.add_answer(scan.id, answer)
     return scan.id
 
 

@@ -29,7 +29,7 @@ for module in pkgutil.walk_packages(handlens_companion.__path__, "handlens_compa
     importlib.import_module(module.name)
 
 from handlens.holes.paper import PaperSettings
-from handlens.store import browse
+from handlens.store.search import KEPT
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.picture import strip_log_picture
 from handlens_companion.work import exports, holes
@@ -37,7 +37,7 @@ from handlens_companion.work import exports, holes
 folder = Path(sys.argv[1])
 with ScanStore(folder / "scans.sqlite") as store:
     for kind in ("results", "spectra", "envi", "geojson", "jsonl"):
-        exports.write_scans(store, browse.Selection(), folder / "out", kind)
+        exports.write_scans(store, KEPT, folder / "out", kind)
     for paper in (None, PaperSettings()):
         sheet = holes.HoleDesk().sheet(store, "RC1", {holes.HoleKey("RC1", True): holes.Choices(paper=paper)})
         assert sheet.choices.paper == paper

@@ -1,5 +1,6 @@
 """Selecting, comparing and editing stored scans, without a window."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -7,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handlens.spectra.place import Place
 from handlens.store import browse
-from handlens.store.browse import Selection
-from handlens.store.records import Place, Standing
+from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
+from handlens.store.search import KEPT
 from handlens_companion.work import likeness
 from handlens_companion.work.editing import edit_scan
 
@@ -18,7 +20,7 @@ from .fieldwork import add_hole, add_scan
 
 
 def places(store, **selection):
-    return [str(store.entry(one).place) for one in browse.ids_of(store, browse.find(store, Selection(**selection)))]
+    return [str(store.entry(one).place) for one in browse.ids_of(store, browse.find(store, replace(KEPT, **selection)))]
 
 
 @pytest.fixture
@@ -40,7 +42,7 @@ def test_words_are_text_in_any_case(store, first):
 @given(st.text(st.characters(exclude_categories=["Cs"]), max_size=12))
 def test_no_words_break_the_search(stocked_store, words):
     with ScanStore(stocked_store) as store:
-        assert len(browse.find(store, Selection(words))) <= 85
+        assert len(browse.find(store, replace(KEPT, words=words))) <= 85
 
 
 def test_confirmed_minerals_replace_the_models(store, first):
@@ -49,12 +51,12 @@ def test_confirmed_minerals_replace_the_models(store, first):
         assert "T001" in places(store, **selection)
     assert "T001" not in places(store, mineral="alunite") + places(store, words="alunite")
     for name, count in browse.mineral_counts(store).items():
-        assert len(browse.find(store, Selection(mineral=name))) == count
+        assert len(browse.find(store, replace(KEPT, mineral=name))) == count
     assert browse.spots(store, np.array([1])).groups == ["white mica"]
 
 
 def test_the_map_drops_an_index_that_a_correction_has_hidden(store):
-    rows = browse.find(store, Selection(hole="", mineral="kaolinite"))
+    rows = browse.find(store, replace(KEPT, hole="", mineral="kaolinite"))
     for scan_id, name in zip(browse.ids_of(store, rows), ("kaolinite", "dickite", "talc"), strict=True):
         store.edit(scan_id, confirmed=[name])
     spots = browse.spots(store, rows, "2200W")
@@ -65,9 +67,9 @@ def test_a_wrong_clock_changes_neither_the_order_nor_a_days_scans(store):
     add_scan(store, Place("late"), {"talc": 1}, np.random.default_rng(0), hours_ago=48, time_source=None)
     assert places(store)[:2] == ["late", "RC1 63-64 m"]
     assert places(store, undated=True) == ["late"]
-    assert len(places(store, days=(date.today() - timedelta(9), date.today()))) == 85
+    assert len(places(store, since=date.today() - timedelta(9), until=date.today(), undated=False)) == 85
     for day, count in browse.day_counts(store):
-        assert len(places(store, days=day and (day, day), undated=not day)) == count
+        assert len(places(store, since=day, until=day, undated=None if day else True)) == count
 
 
 def test_discarded_scans_are_listed_only_on_request(store, first):
@@ -87,9 +89,9 @@ def test_an_edit_keeps_what_a_sync_brought_while_it_was_typed(store, first):
 
 
 def test_likeness_is_worked_out_again_for_a_replaced_store(store, first):
-    assert likeness.alike(store, first.id, browse.find(store, Selection()))[0][0] in (2, 3)
+    assert likeness.alike(store, first.id, browse.find(store, KEPT))[0][0] in (2, 3)
     with ScanStore(store.path.with_name("new.sqlite")) as new:
         ids = add_hole(new, "RC2", range(29, 34))
-        rows, scores = likeness.alike(new, ids[-1], browse.find(new, Selection()))
+        rows, scores = likeness.alike(new, ids[-1], browse.find(new, KEPT))
     assert sorted(rows) == [3, 4]
     assert (scores > 0.99).all()

@@ -8,11 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handlens import Answer
 from handlens.errors import InputError
 from handlens.holes.decisions import Decisions
-from handlens.holes.mineralogy import Mineralogy, consensus
-from handlens.identification.answer import Mineral
-from handlens.store.records import Place, Standing
+from handlens.holes.mineralogy import consensus
+from handlens.identification.answer import Answer
+from handlens.identification.findings import Mineral
+from handlens.spectra.place import Place
+from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 from handlens_companion.work.holes import Choices, HoleDesk, domain_table
 
@@ -30,9 +33,9 @@ def depths(decisions, scan, detail=0.5):
 
 
 def test_domains_take_the_minerals_of_their_scans(sheet):
-    groups = [{mineral.group for mineral in domain.mineralogy.minerals} for domain in sheet.log.domains]
+    groups = [{mineral.group for mineral in domain.answer.minerals} for domain in sheet.log.domains]
     assert groups[:4] == [{"kaolin"}, {"white mica", "kaolin"}, {"alunite", "pyrophyllite"}, {"white mica"}]
-    assert sheet.log.domains[0].mineralogy.indices["2200W"] == pytest.approx(2207, abs=3)
+    assert sheet.log.domains[0].answer.scalars["2200W"] == pytest.approx(2207, abs=3)
 
 
 def test_a_decision_holds_when_its_peak_comes_back_one_sample_away(sheet):
@@ -99,22 +102,22 @@ def test_a_domain_of_one_saturated_scan_has_no_minerals(store, sheet):
     add_scan(store, Place(None, "RC1", 5, 6), {"kaolinite": 1}, np.random.default_rng(0), gain=4)
     decisions = Decisions().add(sheet.hole, 5).add(sheet.hole, 6)
     domain = HoleDesk().sheet(store, "RC1", {sheet.key: Choices(decisions=decisions)}).log.domains[1]
-    assert (domain.mineralogy.minerals, domain.unsampled_m) == ([], 1)
+    assert (domain.answer.minerals, domain.unsampled_m) == ([], 1)
 
 
 def test_a_correction_replaces_the_answer_and_its_indices(store, sheet):
     store.edit(sheet.data.scan_ids[0], confirmed=["dickite"])
     store.edit(sheet.data.scan_ids[1], confirmed=["talc", "carbonate"])
     same_group, other = HoleDesk().sheet(store, "RC1").data.intervals[:2]
-    assert (same_group.label, "2200W" in same_group.indices) == ("dickite", True)
-    assert (other.label, other.indices) == ("talc + carbonate", {})
+    assert (same_group.label, "2200W" in same_group.scalars) == ("dickite", True)
+    assert (other.label, other.scalars) == ("talc + carbonate", {})
 
 
 def test_two_confirmed_minerals_of_a_group_are_one_sighting_in_a_domain(store, sheet):
     for scan_id in sheet.data.scan_ids[:3]:
         store.edit(scan_id, confirmed=["calcite", "dolomite"])
     sheet = HoleDesk().sheet(store, "RC1")
-    assert (sheet.data.intervals[0].label, sheet.log.domains[0].mineralogy.label) == (
+    assert (sheet.data.intervals[0].label, sheet.log.domains[0].answer.label) == (
         "calcite + dolomite",
         "kaolinite",
     )
@@ -124,7 +127,7 @@ def test_the_mean_of_spots_stops_counting_when_one_is_discarded(store):
     rng, place = np.random.default_rng(0), Place(None, "DD2", 0, 1)
     ids = [add_scan(store, place, {name: 1}, rng) for name in ("talc", "calcite")]
     mean = {"status": "identified", "minerals": [{"name": "gypsum", "group": "gypsum", "confidence": 0.9}]}
-    store.add_answer(ids[1], "field", mean, mean_of=ids)
+    store.add_answer(ids[1], Answer.from_dict(mean), mean_of=ids)
     assert HoleDesk().sheet(store, "DD2").data.intervals[0].label == "gypsum"
     store.edit(ids[0], standing=Standing.DISCARDED)
     assert HoleDesk().sheet(store, "DD2").data.intervals[0].label == "calcite"
@@ -140,10 +143,7 @@ def test_the_mean_of_spots_stops_counting_when_one_is_discarded(store):
 )
 def test_a_domain_claims_only_what_its_scans_agree_on(names, label, confidence):
     found = consensus(
-        [
-            Mineralogy("identified" if n else "noisy", [Mineral(n, "kaolin", 0.8, 1.0)] * bool(n), [], {}, {})
-            for n in names
-        ]
+        [Answer("identified" if n else "noisy", [Mineral(n, "kaolin", 0.8, 1.0)] * bool(n), [], {}, {}) for n in names]
     )
     assert found.label == label
     assert [mineral.confidence for mineral in found.minerals] == pytest.approx([confidence] * bool(confidence))

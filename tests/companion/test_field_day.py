@@ -15,7 +15,8 @@ from handlens.link.client import Client
 from handlens.link.keyring import Keyring
 from handlens.link.pairing import pair
 from handlens.link.practice import simulated_handheld
-from handlens.store.records import Place, Standing
+from handlens.spectra.place import Place
+from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
+from handlens.spectra.place import Place
 from handlens.store.exchange import Cursor, changes_after, merge_page
-from handlens.store.records import Place, Standing
+from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 
 from .fieldwork import add_scan, import_spectrum, measurement

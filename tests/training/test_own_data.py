@@ -18,7 +18,8 @@ from handlens.calibration.wavelength import WavelengthCalibration
 from handlens.formats.usgs_library import UsgsLibrary
 from handlens.identification.evidence import measure_evidence
 from handlens.simulation.band_table import band_shapes, synthesise
-from handlens.store.records import Place, Role, Standing
+from handlens.spectra.place import Place, Role
+from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 from handlens_training.cli import main
 from handlens_training.evaluation import figures, report, scoring

@@ -12,14 +12,15 @@ from tests.manual import commands, enter_with_usgs, in_a_shell, shortened, train
 
 import handlens
 from handlens.cli.paired import user_keyring
+from handlens.identification.identifier import Identifier
 from handlens.link.client import Client
 from handlens.link.pairing import pair
 from handlens.link.practice import SimulatedHandheld
 from handlens.link.sync import sync
 from handlens.plots.answer import plot_answers
 from handlens.simulation.band_table import band_shapes, synthesise
+from handlens.store.answering import identify_scan
 from handlens.store.scans import ScanStore
-from handlens_device.recording import Identifier
 from handlens_device.screen.layout import render
 from handlens_device.screen.view import View
 from handlens_device.simulators import targets
@@ -124,7 +125,7 @@ def test_a_new_mineral_goes_from_confirmed_scans_to_the_handheld_s_screen(usgs_z
     stored = scan.answers[-1].answer
     assert [(mineral["name"], mineral["group"]) for mineral in stored["minerals"]] == [("garnierite", "garnierite")]
     assert any(abs(band["position_nm"] - 2322) < 6 for band in stored["evidence"])
-    result = Identifier(handlens.load_model("nickel.bundle"), minerals=["garnierite"]).identify(scan)
+    result = identify_scan(Identifier(handlens.load_model("nickel.bundle"), minerals=["garnierite"]), scan)
     plot_answers([result.answer], tmp_path / "answer.png")
     render(View(result, "Scan")).save(tmp_path / "screen.png")
     assert result.answer.minerals[0].name == "garnierite"

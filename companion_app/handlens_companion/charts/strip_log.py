@@ -12,7 +12,7 @@ from handlens.arrays import Floats, Ints
 from handlens.holes.contacts import Contact
 from handlens.holes.intervals import metres, span
 from handlens.holes.raster import rows_at_pixels
-from handlens.identification.index_table import OWN_PREFIX
+from handlens.identification.findings import OWN_PREFIX
 from handlens.plots import palette
 from handlens_companion.charts import scales
 from handlens_companion.charts.legend import LINE_DP, Legend
@@ -184,12 +184,12 @@ class StripLog(Surface):
         assert sheet.log
         for domain, name in zip(sheet.log.domains, sheet.domain_names, strict=True):
             top, base = min(self.depths.pixel(domain.from_m), track.top), max(self.depths.pixel(domain.to_m), track.y)
-            if top <= base or not domain.mineralogy:
+            if top <= base or not domain.answer:
                 continue
-            minerals = domain.mineralogy.minerals
+            minerals = domain.answer.minerals
             colour = palette.look_of(minerals[0].group if minerals else None).colour
             paint.fill(Area(track.x, base, track.width, top - base), colour, opacity=0.3)
-            labels = [mineral.name or mineral.group for mineral in minerals] or [domain.mineralogy.label]
+            labels = [mineral.name or mineral.group for mineral in minerals] or [domain.answer.label]
             depths = f"{span(domain.from_m, domain.to_m)}: " if track.width > dp(_WIDE_DOMAINS_DP) else ""
             lines = [*([name] if name else []), depths + labels[0], *(f"+ {label}" for label in labels[1:])]
             if 0 < (room := int((top - base) // dp(15))) < len(lines):

@@ -4,8 +4,7 @@ from typing import Any
 
 from kivy.metrics import dp
 
-from handlens.holes.stored import own_answer, stored_mineralogy
-from handlens.identification.answer import Mineral
+from handlens.identification.findings import Mineral
 from handlens.store.records import Entry, Standing
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.layout import Text, notice, remark
@@ -41,10 +40,6 @@ class MineralLine(Painted):
         paint.text(self._detail, left, area.y + dp(11), theme.SMALL, theme.MUTED, width=width)
 
 
-def newest_answer(entry: Entry) -> dict[str, Any]:
-    return entry.answers[-1].answer if entry.answers else {}
-
-
 def spots_averaged(entry: Entry) -> int:
     """How many spots were averaged for the newest answer, or 0 where it is for this scan alone."""
     return len(entry.answers[-1].mean_of) if entry.answers else 0
@@ -52,16 +47,15 @@ def spots_averaged(entry: Entry) -> int:
 
 def band_positions(entry: Entry) -> list[float]:
     """The bands in nm behind this scan's own answer, deepest first. A mean's bands would not fit its curve."""
-    stored = own_answer(entry)
-    seen = [band for band in stored.answer.get("evidence", ()) if band["position_nm"]] if stored else []
-    return [band["position_nm"] for band in sorted(seen, key=lambda band: -band["depth"])]
+    seen = [(-(band.depth or 0), band.position_nm) for band in entry.own_answer.evidence if band.position_nm]
+    return [position_nm for _, position_nm in sorted(seen)]
 
 
 def mineral_lines(entry: Entry, first_size_dp: float = theme.TITLE - 1) -> list[Any]:
     """Widgets that show a scan's minerals, or why there are none."""
-    found = stored_mineralogy(entry)
+    found = entry.answer
     if not found.minerals:
-        advice = newest_answer(entry).get("advice", "The measurement is safe, and its answer has not arrived.")
+        advice = found.advice if entry.answers else "The measurement is safe, and its answer has not arrived."
         return [Text(minerals_line(found), theme.LARGE + 1, bold=True), remark(advice)]
     options = {"confirmed": bool(entry.confirmed), "with_share": len(found.minerals) > 1}
     sizes_dp = [first_size_dp, *[theme.BODY + 2] * (len(found.minerals) - 1)]
@@ -69,7 +63,7 @@ def mineral_lines(entry: Entry, first_size_dp: float = theme.TITLE - 1) -> list[
 
 
 def warnings(entry: Entry) -> list[Any]:
-    return [notice(words) for words in (*entry.faults, *newest_answer(entry).get("warnings", ()))]
+    return [notice(words) for words in (*entry.faults, *entry.model_answer.warnings)]
 
 
 def marks(entry: Entry) -> list[tuple[str, theme.Colours]]:

@@ -1,6 +1,7 @@
 """Writing scans and hole logs to files."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -10,8 +11,8 @@ from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
 from handlens.store import browse
-from handlens.store.browse import Selection
 from handlens.store.scans import ScanStore
+from handlens.store.search import KEPT
 from handlens_companion.charts.picture import strip_log_picture
 from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.screens.base import Screen, landscape, roomy
@@ -64,8 +65,8 @@ class ExportScreen(Screen):
     def refresh(self) -> None:
         today, listed = date.today(), self.services.listed
         scopes = {
-            "All kept": Selection(),
-            "Today": Selection(days=(today, today)),
+            "All kept": KEPT,
+            "Today": replace(KEPT, since=today, until=today),
             "As filtered in Scans": listed,
         }
 
@@ -74,7 +75,9 @@ class ExportScreen(Screen):
             options = [
                 Option(one, name, aside=counted(len(browse.find(store, one)), "scan")) for name, one in scopes.items()
             ]
-            options += [hole._replace(value=Selection(hole=hole.value), title=f"Hole {hole.title}") for hole in holes]
+            options += [
+                hole._replace(value=replace(KEPT, hole=hole.value), title=f"Hole {hole.title}") for hole in holes
+            ]
             return options, holes, not store.newest()
 
         self.services.library.run(survey, self._surveyed, replaces=self)

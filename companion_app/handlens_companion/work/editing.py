@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from handlens.spectra.place import Role
 from handlens.store.edits import NOTE_SEPARATOR
-from handlens.store.records import Entry, Role, Standing
+from handlens.store.records import Entry, Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 

@@ -6,11 +6,12 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from handlens.exports.holes import write_table
 from handlens.exports.kinds import RESULT_KINDS
 from handlens.exports.scans import export_results, export_scans
-from handlens.holes.export import write_table
 from handlens.store import browse
 from handlens.store.scans import ScanStore
+from handlens.store.search import Search
 from handlens_companion.work.holes import Sheet, domain_table
 
 _ENDINGS = {
@@ -37,7 +38,7 @@ def new_path(folder: Path, subject: str, ending: str) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def write_scans(store: ScanStore, selection: browse.Selection, folder: Path, kind: str) -> Written:
+def write_scans(store: ScanStore, selection: Search, folder: Path, kind: str) -> Written:
     """Export the selected scans to a new file, oldest first, or one hole's by depth."""
     rows = browse.find(store, selection)
     ids = browse.ids_of(store, rows if selection.hole else rows[::-1])

@@ -9,17 +9,18 @@ import numpy as np
 from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
 from handlens.exports.cells import as_text
+from handlens.exports.holes import TableRow, domain_rows
 from handlens.holes.advice import RESCAN_REASONS, Advice, quality_flags
 from handlens.holes.contacts import DETAILS, HoleScan
 from handlens.holes.decisions import Decisions
-from handlens.holes.export import TableRow, domain_rows
 from handlens.holes.hole import Hole
 from handlens.holes.log import Domain, HoleLog, log_from_answers
-from handlens.holes.mineralogy import Mineralogy
 from handlens.holes.paper import PaperSettings, scan_as_published
 from handlens.holes.raster import hull_rows
 from handlens.holes.scan import scan_hole
-from handlens.holes.stored import hole_from_scans, stored_intervals
+from handlens.holes.stored import hole_from_scans
+from handlens.identification.answer import Answer
+from handlens.store.intervals import stored_intervals
 from handlens.store.scans import ScanStore
 
 _HEAT_COLUMNS = 400
@@ -61,7 +62,7 @@ class HoleData:
     """A hole's spectra, minerals and indices by interval: all that follows from its scans alone."""
 
     hole: Hole
-    intervals: list[Mineralogy]
+    intervals: list[Answer]
     scan_ids: list[str]
     scan_middle_m: Floats
     heat_nm: Floats
@@ -152,8 +153,8 @@ def _read(store: ScanStore, name: str) -> HoleData:
     scans = store.hole(name)
     hole = hole_from_scans(name, scans)
     intervals = stored_intervals(hole, scans)
-    names = dict.fromkeys(index for found in intervals for index in found.indices)
-    indices = {index: np.array([found.indices.get(index, np.nan) for found in intervals]) for index in names}
+    names = dict.fromkeys(index for found in intervals for index in found.scalars)
+    indices = {index: np.array([found.scalars.get(index, np.nan) for found in intervals]) for index in names}
     return HoleData(
         hole,
         intervals,

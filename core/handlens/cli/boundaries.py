@@ -17,7 +17,6 @@ from handlens.formats.options import ReadOptions
 if TYPE_CHECKING:
     from handlens.holes.contacts import HoleScan
     from handlens.holes.hole import Hole
-    from handlens.holes.mineralogy import Identifier
 
 
 @click.command()
@@ -77,9 +76,10 @@ def boundaries(
     FILE is a hole table, a TSG data set, a scan store, or a folder of spectra with a table of depths.
     A hole that cannot be used is reported, the rest are processed, and the exit status is 1.
     """
+    from handlens.exports import holes as export
     from handlens.formats.holes import files_read_with
     from handlens.formats.holes.geology_log import read_geology_log
-    from handlens.holes import export, report
+    from handlens.holes import report
     from handlens.holes.clustering import cluster_hole
     from handlens.holes.contacts import check_matrix_size, detail_level
     from handlens.holes.log import log_hole
@@ -97,7 +97,7 @@ def boundaries(
     inputs = [*files, *filter(None, (depths, own_log))]
     check_outputs(outputs, (file for path in inputs for file in (path, *files_read_with(path))), overwrite)
     units = read_geology_log(own_log) if own_log else None
-    identify = None if no_minerals else _identifier(model, preset)
+    identify = None if no_minerals else partial(handlens.identify, model=handlens.load_model(model), preset=preset)
     domain_rows, interval_rows, pages, failures, done = [], [], [], list[str](), set[str]()
     for source, load in counted(_holes(files, names, depths, options, failures), "holes", prints=True):
         try:
@@ -142,10 +142,6 @@ def _scanner(method: str, paper_options: dict[str, Any]) -> Callable[..., "HoleS
     if given:
         raise InputError("--alpha, --m1, --m2, --distance, --unweighted and --padding need --method paper")
     return scan_hole
-
-
-def _identifier(model: str | None, preset: str | None) -> "Identifier":
-    return partial(handlens.identify, model=handlens.load_model(model), preset=preset)
 
 
 def _holes(

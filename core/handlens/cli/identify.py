@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-import handlens
 from handlens.cli.file_batch import Batch, progress, reading_files, text_output
 from handlens.cli.guards import check_outputs
 from handlens.errors import InputError
@@ -59,8 +58,7 @@ def identify(
 
     A file that cannot be read is reported, the rest are processed, and the exit status is 1.
     """
-    from handlens.identification.alteration import read_rules
-    from handlens.identification.index_table import read_indices
+    from handlens.api import load_identifier
 
     kind = _output_kind(out, as_json, as_csv)
     outputs = [path for path in (out, plot) if path]
@@ -70,30 +68,19 @@ def identify(
 
         check_plot(plot, 1)
     check_outputs(outputs, chain(batch.inputs(), filter(None, [indices_path])), overwrite)
-    model = handlens.load_model(model_name)
-    rules = read_rules(rules_path, model) if rules_path else None
-    indices = read_indices(indices_path, model) if indices_path else ()
-    identifier = partial(
-        handlens.identify,
-        model=model,
-        preset=preset,
-        minerals=minerals,
-        rules=rules,
-        indices=indices,
-        wavelength_error_nm=wavelength_error_nm,
-    )
-    results = _results(batch, identifier, prints=not out)
+    identifier = load_identifier(model_name, preset, minerals, rules_path, indices_path)
+    results = _results(batch, partial(identifier.answers, wavelength_error_nm=wavelength_error_nm), prints=not out)
     if plot:
         results = _plotted(results, plot)
     if kind:
-        _write(results, kind, out, [key for index in indices for key in index.keys])
+        _write(results, kind, out, [key for index in identifier.indices for key in index.keys])
     else:
         _print(results)
     batch.finish()
 
 
 def _output_kind(out: Path | None, as_json: bool, as_csv: bool) -> str | None:
-    """None for the text that a geologist reads."""
+    """The kind of results to write, or None for the text that a geologist reads."""
     if as_json and as_csv:
         raise InputError("give --json or --csv, and not both")
     asked = "jsonl" if as_json else "results" if as_csv else None
@@ -104,8 +91,8 @@ def _output_kind(out: Path | None, as_json: bool, as_csv: bool) -> str | None:
     return kind_to_write(out, asked, RESULT_KINDS)
 
 
-def _results(batch: Batch, identifier: Callable[..., list["Answer"]], prints: bool) -> Iterator[_Result]:
-    """Files of one spectrum each are identified many at a time, which is several times faster."""
+def _results(batch: Batch, answers: Callable[["Spectra"], list["Answer"]], prints: bool) -> Iterator[_Result]:
+    """Answer a batch in order. Files of one spectrum are identified many at a time, which is several times faster."""
     from collections import deque
 
     from handlens.spectra.collection import in_blocks
@@ -121,27 +108,9 @@ def _results(batch: Batch, identifier: Callable[..., list["Answer"]], prints: bo
 
     with progress("spectra", prints=prints) as advance:
         for block in in_blocks(read()):
-            for details, answer in zip(block.details, _answers(block, identifier), strict=True):
+            for details, answer in zip(block.details, answers(block), strict=True):
                 yield sources.popleft(), details, answer
             advance(len(block))
-
-
-def _answers(block: "Spectra", identifier: Callable[..., list["Answer"]]) -> list["Answer"]:
-    from handlens.spectra.saturation import usable_reflectance
-
-    reflectance = usable_reflectance(block)
-    answers = identifier(block.wavelength_nm, reflectance)
-    if rows := [row for row, details in enumerate(block.details) if details.swir_saturated]:
-        for row, answer in zip(rows, identifier(block.wavelength_nm, reflectance[rows], saturated=True), strict=True):
-            answers[row] = answer
-    for name, details, answer in zip(block.ids, block.details, answers, strict=True):
-        answer.id = name
-        answer.notes += details.warnings
-        if details.saturated:
-            answer.notes.append(f"The file reports saturation in {', '.join(details.saturated)}, which was not used.")
-        if details.masked:
-            answer.notes.append("The data set's final mask excludes this sample.")
-    return answers
 
 
 def _plotted(results: Iterator[_Result], plot: Path) -> Iterator[_Result]:
@@ -167,12 +136,11 @@ def _print(results: Iterator[_Result]) -> None:
 def _write(results: Iterator[_Result], kind: str, out: Path | None, own_indices: list[str]) -> None:
     from handlens.exports.results import PLACE_COLUMNS, detail_fields, write_results
 
-    def record(file: Path, details: "Details", answer: "Answer") -> dict[str, Any]:
-        return answer.to_dict() | {"file": str(file)} | detail_fields(details)
-
     if (first := next(results, None)) is None:
         return
-    records = (record(*result) for result in chain([first], results))
+    records = (
+        (answer, {"file": str(file)} | detail_fields(details)) for file, details, answer in chain([first], results)
+    )
     with text_output(out) as file:
         if not write_results(records, file, kind, ("id", "file", *PLACE_COLUMNS, "simulated", "note"), own_indices):
             raise InputError(f"none of the spectra has a position, so {out} was not written")
@@ -189,6 +157,6 @@ def print_rules() -> None:
 @click.command("indices")
 def print_indices() -> None:
     """Print a table of example indices, to save and edit for identify --indices."""
-    from handlens.identification.index_table import EXAMPLE_TABLE
+    from handlens.formats.index_table import EXAMPLE_TABLE
 
     click.echo(EXAMPLE_TABLE.read_text(encoding="utf-8"), nl=False)

@@ -48,17 +48,16 @@ def import_files(
 
     Spectra that were imported before are passed over, so it is safe to run again.
     """
-    from handlens.inference.model import load_model
+    from handlens.api import load_identifier
     from handlens.store.importing import Importer
     from handlens.store.scans import ScanStore
-    from handlens_device.recording import Identifier
 
-    identifier = Identifier.with_table(load_model(model_name), preset, None, indices_path)
+    identifier = load_identifier(model_name, preset, indices=indices_path)
     zone = None if offset_h is None else timezone(timedelta(hours=offset_h))
     batch = Batch(files, replace(options, details_needed=True))
     store_path = store_to_write(path)
     with ScanStore(store_path) as store:
-        importer, sound = Importer(store, identifier.answer, hole=hole, tags=tags, zone=zone), []
+        importer, sound = Importer(store, identifier, hole=hole, tags=tags, zone=zone), []
         for file, stream in counted(batch.files(), "files read"):
             with batch.reporting():
                 importer.survey(file, stream())

@@ -1,7 +1,7 @@
 """`handlens scans`: listing, editing and identifying again."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,7 @@ import click
 from handlens.cli.lazy_group import LazyGroup
 from handlens.cli.store_options import existing_store, search_in, search_options, store_option
 from handlens.errors import InputError
+from handlens.identification.answer import Answer
 
 if TYPE_CHECKING:
     from handlens.store.records import Entry
@@ -63,13 +64,11 @@ def reidentify(
     """
     from tqdm import tqdm
 
-    from handlens.inference.model import load_model
+    from handlens.api import load_identifier
+    from handlens.store.answering import answer_and_store
     from handlens.store.summary import stored_minerals
-    from handlens_device.recording import Identifier
 
-    identifier = Identifier.with_table(
-        load_model(model_name), preset, minerals.split(",") if minerals else None, indices_path
-    )
+    identifier = load_identifier(model_name, preset, minerals or None, indices=indices_path)
     done = changed = skipped = 0
     with existing_store(path) as store:
         for entry in tqdm(store.entries(search_in(store, terms)), unit=" scans", disable=None, leave=False):
@@ -82,7 +81,7 @@ def reidentify(
                 skipped += 1
                 continue
             spots = [store.scan(scan_id) for scan_id in newest.mean_of] if newest else []
-            identifier.answer(store, store.scan(entry.id), spots)
+            answer_and_store(identifier, store, store.scan(entry.id), spots)
             was, now = stored_minerals(entry), stored_minerals(store.entry(entry.id))
             done += 1
             if was != now:
@@ -159,4 +158,13 @@ def _to_json(store: "ScanStore", entry: "Entry") -> str:
 
 
 def _dumps(record: dict[str, Any]) -> str:
-    return json.dumps(record, default=lambda value: value.isoformat() if isinstance(value, datetime) else asdict(value))
+    def plain(value: Any) -> Any:
+        return (
+            value.isoformat()
+            if isinstance(value, datetime)
+            else value.to_dict()
+            if isinstance(value, Answer)
+            else vars(value)
+        )
+
+    return json.dumps(record, default=plain)

@@ -30,14 +30,14 @@ _SEARCH_OPTIONS = (
     click.option("--from-m", type=float, metavar="DEPTH", help="Intervals that reach below this depth."),
     click.option("--to-m", type=float, metavar="DEPTH", help="Intervals that start above this depth."),
     click.option("--sample", metavar="TEXT", help="Part of a sample's or standard's name."),
-    click.option("--mineral", metavar="NAME", help="A mineral or group in the newest answer."),
+    click.option("--mineral", metavar="NAME", help="A mineral or group that was confirmed, or else is in the answer."),
     click.option("--status", metavar="STATUS", help="identified, unanswered, or a decline such as too_dark."),
-    click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="From this day in UTC."),
-    click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="To this day in UTC, included."),
+    click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="From this day, in this computer's time zone."),
+    click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="To this day, included."),
     click.option(
         "--counting", is_flag=True, default=None, help="Leave out rescanned, discarded, duplicate and standard scans."
     ),
-    click.option("--conflicts", "in_conflict", is_flag=True, default=None, help="Scans with edits that disagree."),
+    click.option("--conflicts", "showing", flag_value="conflicts", help="Scans with edits that disagree."),
 )
 
 
@@ -66,7 +66,7 @@ def search_in(store: "ScanStore", terms: dict[str, Any]) -> "Search":
     fields = terms | {name: terms[name].date() for name in ("since", "until") if terms[name]}
     if terms["hole"]:
         fields["hole"] = known_spelling(terms["hole"], store.hole_names())
-    return Search(**fields)
+    return Search(**{name: value for name, value in fields.items() if value is not None})
 
 
 def store_to_write(path: Path) -> Path:

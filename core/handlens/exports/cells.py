@@ -1,7 +1,6 @@
 """Values as the cells of a table that a spreadsheet will open."""
 
 import re
-from collections.abc import Mapping
 from datetime import datetime
 
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -13,14 +12,6 @@ def as_text(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running a name or a note as a formula."""
     text = _AFTER_A_SEMICOLON.sub("'", text) if ";" in text else text
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_STARTS) else text
-
-
-def reasons_in_words(withheld: Mapping[str, str]) -> str:
-    """Such as "2200W, 2200D: kaolin and white mica share the band; ISM: the rock is wet"."""
-    names_of: dict[str, list[str]] = {}
-    for name, reason in withheld.items():
-        names_of.setdefault(reason, []).append(name)
-    return "; ".join(f"{', '.join(names)}: {reason}" for reason, names in names_of.items())
 
 
 def as_cell(value: object) -> str:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 from handlens.errors import InputError
 from handlens.exports.kinds import RESULT_KINDS, SPECTRUM_KINDS
-from handlens.exports.results import PLACE_COLUMNS, detail_fields, write_results
+from handlens.exports.results import PLACE_COLUMNS, Record, detail_fields, write_results
 from handlens.exports.spectra import envi_pair, write_columns, write_envi, write_rows
 from handlens.exports.spool import spooling
 from handlens.files import check_output, whole_text_file
 from handlens.spectra.collection import Details, Spectra, in_ascending_order
-from handlens.store.records import Entry, Role, Scan, Standing
+from handlens.spectra.place import NOWHERE, Role
+from handlens.store.records import Entry, Scan, Standing
 
 _COLUMNS = (
     "id",
@@ -78,23 +78,15 @@ def export_results(
 
 
 def _details(entry: Entry) -> Details:
-    place, position = entry.place, entry.position
-    details = Details(taken_at=entry.taken_at, note=entry.note, simulated=entry.simulated)
-    if place.role is not Role.STANDARD:  # which is not the rock at the depth where it was put in
-        details = details._replace(hole=place.hole, from_m=place.from_m, to_m=place.to_m)
-    if position:
-        details = details._replace(
-            latitude_deg=position.latitude_deg, longitude_deg=position.longitude_deg, altitude_m=position.altitude_m
-        )
-    return details
+    # A standard is not the rock at the depth where it was put in.
+    place = NOWHERE if entry.place.role is Role.STANDARD else entry.place
+    return Details(place, entry.position, entry.taken_at, note=entry.note, simulated=entry.simulated)
 
 
-def _record(entry: Entry) -> dict[str, Any]:
+def _record(entry: Entry) -> Record:
     newest = entry.answers[-1] if entry.answers else None
-    answer = newest.answer if newest else {"status": "unanswered", "minerals": []}
-    return {
+    return entry.model_answer, {
         "id": entry.id,
-        **{name: value for name, value in answer.items() if name != "id"},
         "number": entry.sequence,
         "name": entry.place.sample,
         **detail_fields(_details(entry)),

@@ -12,11 +12,11 @@ import numpy as np
 from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.exports.cells import as_cell, as_text
-from handlens.exports.results import PLACE_COLUMNS
+from handlens.exports.results import PLACE_COLUMNS, place_fields
 from handlens.exports.spool import Spool, scratch_file
 from handlens.files import whole_file, whole_text_file
 from handlens.formats.marks import marked
-from handlens.spectra.collection import NO_DETAILS, Spectra
+from handlens.spectra.collection import NO_DETAILS, Details, Spectra
 
 _ENVI_NAME = str.maketrans(",{}", ";()")
 
@@ -41,17 +41,17 @@ def write_columns(spool: Spool, file: TextIO) -> None:
 
 def write_rows(spool: Spool, file: TextIO) -> None:
     """One row per spectrum: its name, whatever is known of its place and time, then one column per wavelength."""
-    known, points = set(), True
+    known, points = set[str](), True
     for block in spool:
         for details in set(block.details) - {NO_DETAILS}:
-            known |= {name for name in (*PLACE_COLUMNS, "note") if getattr(details, name) not in (None, "")}
-            points = points and details.from_m == details.to_m
+            known |= _row_fields(details).keys()
+            points = points and details.place.from_m == details.place.to_m
     fields = [name for name in (*PLACE_COLUMNS, "note") if name in known and not (points and name == "to_m")]
     labels = ["depth_m" if points and name == "from_m" else name for name in fields]
     file.write(",".join(["id", *labels]) + _numbers(spool.wavelength_nm) + "\n")
     for block in spool:
         for name, details, values in zip(_names(block), block.details, block.reflectance, strict=True):
-            cells = [as_text(name), *(as_cell(getattr(details, field)) for field in fields)]
+            cells = [as_text(name), *map(as_cell, map(_row_fields(details).get, fields))]
             file.write(_csv_line(cells) + _numbers(values) + "\n")
 
 
@@ -84,6 +84,10 @@ def write_envi(spool: Spool, path: Path) -> None:
             separator = ",\n "
         text.write("}\nwavelength = {\n " + ",\n ".join(f"{nm:.10g}" for nm in spool.wavelength_nm.tolist()) + "}\n")
         text.flush()
+
+
+def _row_fields(details: Details) -> dict[str, object]:
+    return place_fields(details) | ({"note": details.note} if details.note else {})
 
 
 def _names(block: Spectra) -> list[str]:

@@ -13,8 +13,8 @@ from handlens.formats.conversion import to_spectra
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.pairs import ENVI_DATA_SUFFIXES, TSG_SUFFIXES, envi_header
 from handlens.formats.raw import Raw
-from handlens.formats.text import LARGEST_STREAM_BYTES, check_size
 from handlens.spectra.collection import Spectra
+from handlens.text import LARGEST_STREAM_BYTES, check_size
 
 Reader = Callable[[Path, str, ReadOptions], Iterator[Raw]]
 _WORKBOOK_MAGIC = b"PK\x03\x04"

@@ -11,8 +11,8 @@ import numpy as np
 from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats.delimited import WINDOWS_NAN, is_missing
-from handlens.formats.text import check_size
 from handlens.spectra.collection import Details
+from handlens.text import check_size
 
 LARGEST_SPECTRUM_BYTES = 50_000_000
 _LONGEST_FIELD = 4000

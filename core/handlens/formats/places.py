@@ -4,6 +4,8 @@ import math
 import re
 from typing import Any
 
+from handlens.spectra.place import Position
+
 _SEXAGESIMAL = re.compile(
     r"([NSEW]?)\s*([-+]?)(\d+(?:\.\d+)?)(?:[°º: ]\s*(?:(\d+(?:\.\d+)?)(?:['\u2032\u2019: ]\s*"
     r"(?:(\d+(?:\.\d+)?)(?:\"|''|\u2033|\u201d)?)?)?)?)?\s*([NSEW]?)"
@@ -38,8 +40,5 @@ def position_fields(latitude_deg: float, longitude_deg: float, altitude_m: float
         return {}
     if not (abs(latitude_deg) <= 90 and abs(longitude_deg) <= 180):
         return {"warnings": ("Its position is not a latitude and a longitude in degrees, and was left out.",)}
-    return {
-        "latitude_deg": round(latitude_deg, 8),
-        "longitude_deg": round(longitude_deg, 8),
-        "altitude_m": altitude_m if altitude_m is not None and abs(altitude_m) < 20_000 else None,
-    }
+    altitude_m = altitude_m if altitude_m is not None and abs(altitude_m) < 20_000 else None
+    return {"position": Position(round(latitude_deg, 8), round(longitude_deg, 8), altitude_m)}

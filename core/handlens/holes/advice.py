@@ -8,8 +8,8 @@ import numpy as np
 from handlens.arrays import Bools, Floats, Ints
 from handlens.holes.contacts import Contact, HoleScan
 from handlens.holes.intervals import metres
-from handlens.holes.mineralogy import Mineralogy
 from handlens.holes.shapes import spectral_shapes
+from handlens.identification.answer import Answer
 
 RESCAN_REASONS = {
     "no_spectrum": "no usable spectrum; scan again",
@@ -37,7 +37,7 @@ class Advice:
     text: str
 
 
-def quality_flags(scan: HoleScan, found: list[Mineralogy] | None = None) -> dict[str, Bools]:
+def quality_flags(scan: HoleScan, found: list[Answer] | None = None) -> dict[str, Bools]:
     """For each of RESCAN_REASONS, the intervals that have it. `found` adds what a model saw in each."""
     flags = {reason: np.zeros(len(scan.hole), bool) for reason in RESCAN_REASONS}
     shapes = spectral_shapes(scan.hole, scan.range_nm, "reflectance")
@@ -48,8 +48,8 @@ def quality_flags(scan: HoleScan, found: list[Mineralogy] | None = None) -> dict
     flags["noisy"][shapes.rows] = shapes.noise > noisy_above
     edges = shapes.rows.searchsorted([0, *(contact.index for contact in scan.contacts()), len(scan.hole)])
     flags["wet"][shapes.rows] = _wetter_than_its_domain(shapes.water, edges) & ~flags["unlike_neighbours"][shapes.rows]
-    for row, mineralogy in enumerate(found or []):
-        for reason in flags.keys() & {mineralogy.status, *mineralogy.flags}:
+    for row, answer in enumerate(found or []):
+        for reason in flags.keys() & {answer.status, *answer.flags}:
             flags[reason][row] = True
     return flags
 

@@ -10,8 +10,9 @@ from handlens.arrays import Bools, Floats, Ints
 from handlens.holes.advice import Advice, advise, quality_flags
 from handlens.holes.changes import BandChange, band_changes, greatest_difference_nm
 from handlens.holes.contacts import Contact, HoleScan
-from handlens.holes.mineralogy import Identifier, Mineralogy, consensus, describe_change, identify_all
+from handlens.holes.mineralogy import Identify, consensus, describe_change, identify_all
 from handlens.holes.rescans import mean_spectrum
+from handlens.identification.answer import Answer
 
 _BANDS_IN_A_SUMMARY = 3
 # A mean of more spectra is no better, and their copy would double the memory that a uniform hole takes.
@@ -25,7 +26,7 @@ class Domain:
     rows: range  # its intervals in the hole
     unsampled_m: float
     spectrum: Floats  # the mean of its sound samples, clear of gradual contacts
-    mineralogy: Mineralogy | None
+    answer: Answer | None
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,13 @@ class HoleLog:
     domains: list[Domain]
     flags: dict[str, Bools]
     advice: list[Advice]
-    intervals: list[Mineralogy] | None
+    intervals: list[Answer] | None
 
 
 def log_hole(
     scan: HoleScan,
     detail: float | str = "normal",
-    identify: Identifier | None = None,
+    identify: Identify | None = None,
     *,
     interval_indices: bool = False,
 ) -> HoleLog:
@@ -70,7 +71,7 @@ def log_hole(
 
 
 def log_from_answers(
-    scan: HoleScan, contacts: list[Contact], intervals: list[Mineralogy], flags: dict[str, Bools]
+    scan: HoleScan, contacts: list[Contact], intervals: list[Answer], flags: dict[str, Bools]
 ) -> HoleLog:
     """Without a model: a domain has the minerals that its intervals agree on. `flags` are their `quality_flags`."""
     return _log(
@@ -85,9 +86,9 @@ def log_from_answers(
 def _log(
     scan: HoleScan,
     contacts: list[Contact],
-    intervals: list[Mineralogy] | None,
+    intervals: list[Answer] | None,
     flags: dict[str, Bools],
-    name_domains: Callable[[list[Ints], Floats], Sequence[Mineralogy | None]],
+    name_domains: Callable[[list[Ints], Floats], Sequence[Answer | None]],
 ) -> HoleLog:
     hole = scan.hole
     edges = [0, *(contact.index for contact in contacts), len(hole)]
@@ -99,8 +100,8 @@ def _log(
     so_far_m = np.cumsum(np.r_[0, (hole.to_m - hole.from_m) * ~flags["no_spectrum"]]).repeat(2)[1:-1]
     sampled_m = np.diff(np.interp(edges_m, np.column_stack([hole.from_m, hole.to_m]).ravel(), so_far_m)).tolist()
     domains = [
-        Domain(from_m, to_m, range(*rows), max(0.0, round(to_m - from_m - length_m, 4)), mean, mineralogy)
-        for (from_m, to_m), rows, length_m, mean, mineralogy in zip(
+        Domain(from_m, to_m, range(*rows), max(0.0, round(to_m - from_m - length_m, 4)), mean, answer)
+        for (from_m, to_m), rows, length_m, mean, answer in zip(
             pairwise(edges_m), pairwise(edges), sampled_m, means, found, strict=True
         )
     ]
@@ -130,6 +131,6 @@ def _summary(wavelength_nm: Floats, above: Domain, below: Domain, bands: list[Ba
     parts = [str(band) for band in bands[:_BANDS_IN_A_SUMMARY]]
     if not parts and (greatest_nm := greatest_difference_nm(wavelength_nm, above.spectrum, below.spectrum)):
         parts = [f"no one band differs; the shape changes most near {greatest_nm:.0f} nm"]
-    if above.mineralogy and below.mineralogy:
-        parts.insert(0, describe_change(above.mineralogy, below.mineralogy))
+    if above.answer and below.answer:
+        parts.insert(0, describe_change(above.answer, below.answer))
     return "; ".join(parts)

@@ -2,58 +2,32 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from statistics import median
 
 from handlens.arrays import Floats
 from handlens.holes.hole import ROWS_PER_STEP
-from handlens.identification.answer import Answer, Mineral
-from handlens.identification.decision import MOST_MINERALS
+from handlens.identification.answer import Answer, Basis, names_of
+from handlens.identification.findings import MOST_MINERALS, Mineral, Scalars
 from handlens.identification.minerals import FAMILIES, GROUPS, RARE_EARTHS
 
-Identifier = Callable[[Floats, Floats], Sequence[Answer]]
+Identify = Callable[[Floats, Floats], Sequence[Answer]]
 # Two minerals that swap places near half and half have not changed. This is the least sum of the leaders' shares.
 _CLEAR_LEADS = 1.2
 # The share of a group's sightings that must give one name for a domain to bear it.
 _AGREED_NAME = 2 / 3
 
 
-@dataclass(frozen=True)
-class Mineralogy:
-    """An answer without its spectrum, of which a long hole could not hold another copy."""
-
-    status: str
-    minerals: list[Mineral]
-    flags: list[str]
-    indices: dict[str, float]
-    index_errors: dict[str, float]
-    composition: dict[str, str] = field(default_factory=dict)
-    withheld: dict[str, str] = field(default_factory=dict)  # the reason for each index or class
-
-    @property
-    def label(self) -> str:
-        """Such as "kaolinite + white mica", or why there is no name."""
-        return _names(self.minerals) or ("featureless" if self.status == "featureless" else "unidentified")
-
-
-def identify_all(identify: Identifier, wavelength_nm: Floats, spectra: Floats, *, indices: bool) -> list[Mineralogy]:
-    """Indices take far longer than names, because of their error bars."""
+def identify_all(identify: Identify, wavelength_nm: Floats, spectra: Floats, *, indices: bool) -> list[Answer]:
+    """Answers without their spectra, of which a long hole could not hold a copy. Indices take far longer than names."""
     return [
-        Mineralogy(
-            answer.status,
-            answer.minerals,
-            answer.flags,
-            answer.scalars if indices else {},
-            answer.scalar_errors if indices else {},
-            answer.composition if indices else {},
-            answer.scalars_withheld if indices else {},
-        )
+        replace(answer, basis=Basis(answer.basis.indices if indices else Scalars()))
         for start in range(0, len(spectra), ROWS_PER_STEP)
         for answer in identify(wavelength_nm, spectra[start : start + ROWS_PER_STEP])
     ]
 
 
-def consensus(found: Sequence[Mineralogy]) -> Mineralogy:
+def consensus(found: Sequence[Answer]) -> Answer:
     """What at least half of several answers show.
 
     Confidence and share are means in which an answer without the mineral counts as zero. Indices are medians, and
@@ -71,7 +45,7 @@ def consensus(found: Sequence[Mineralogy]) -> Mineralogy:
             else:
                 sightings[mineral.group].append(mineral)
             groups.add(mineral.group)
-        for index, value in one.indices.items():
+        for index, value in one.scalars.items():
             readings[index].append(value)
     half = len(found) / 2
     minerals = [_agreed(seen, len(found)) for seen in sightings.values() if len(seen) >= half]
@@ -83,20 +57,20 @@ def consensus(found: Sequence[Mineralogy]) -> Mineralogy:
     flags = [flag for flag, count in Counter(flag for one in found for flag in one.flags).items() if count >= half]
     if not minerals:
         usual = Counter(one.status for one in found).most_common(1)[0][0]
-        return Mineralogy("ambiguous" if usual == "identified" else usual, [], flags, {}, {})
+        return Answer("ambiguous" if usual == "identified" else usual, [], flags)
     indices = {index: median(values) for index, values in readings.items() if len(values) >= half}
     classes = Counter(item for one in found for item in one.composition.items())
     composition = {key: words for (key, words), count in classes.items() if count > half}
-    reasons = Counter(item for one in found for item in one.withheld.items())
-    applies = Counter(key for one in found for key in (*one.indices, *one.composition, *one.withheld))
+    reasons = Counter(item for one in found for item in one.scalars_withheld.items())
+    applies = Counter(key for one in found for key in (*one.scalars, *one.composition, *one.scalars_withheld))
     withheld = {key: "the samples' classes differ" for key, _ in classes}
     withheld |= {key: reason for (key, reason), _ in reversed(reasons.most_common())}
     wanted = {key for key, count in applies.items() if count >= half} - {*indices, *composition}
     withheld = {key: withheld[key] for key in applies if key in wanted and key in withheld}
-    return Mineralogy("identified", minerals, flags, indices, {}, composition, withheld)
+    return Answer("identified", minerals, flags, basis=Basis(Scalars(indices, {}, composition, withheld)))
 
 
-def _with_families(minerals: list[Mineral], found: Sequence[Mineralogy]) -> list[Mineral]:
+def _with_families(minerals: list[Mineral], found: Sequence[Answer]) -> list[Mineral]:
     """Show a family, such as clay, where half of the answers have one of its groups and none of those is agreed."""
     shown = [mineral for mineral in minerals if mineral.group not in FAMILIES or mineral.group in GROUPS]
     for family, groups in FAMILIES.items():
@@ -117,7 +91,7 @@ def _agreed(seen: list[Mineral], answers: int) -> Mineral:
     return Mineral(name, seen[0].group, confidence, sum(shares) / answers if shares else None)
 
 
-def describe_change(above: Mineralogy, below: Mineralogy) -> str:
+def describe_change(above: Answer, below: Answer) -> str:
     """Only what differs, going down: "kaolinite to white mica", "chlorite comes in" or "within muscovite"."""
     if not (above.minerals and below.minerals):
         return f"within {above.label} rock" if above.label == below.label else f"{above.label} to {below.label}"
@@ -126,13 +100,13 @@ def describe_change(above: Mineralogy, below: Mineralogy) -> str:
         for one, another in ((above, below), (below, above))
     )
     if lost and gained:
-        return f"{_names(lost)} to {_names(gained)}"
+        return f"{names_of(lost)} to {names_of(gained)}"
     if lost or gained:
         ending = "s" if len(lost + gained) == 1 else ""
-        return f"{_names(gained)} come{ending} in" if gained else f"{_names(lost)} drop{ending} out"
+        return f"{names_of(gained)} come{ending} in" if gained else f"{names_of(lost)} drop{ending} out"
     leads = (above.minerals[0].share or 0) + (below.minerals[0].share or 0)
     if not _alike(above.minerals[0], below.minerals[0]) and leads >= _CLEAR_LEADS:
-        return f"mainly {_names(above.minerals[:1])} to mainly {_names(below.minerals[:1])}"
+        return f"mainly {names_of(above.minerals[:1])} to mainly {names_of(below.minerals[:1])}"
     return f"within {above.label}"
 
 
@@ -141,7 +115,3 @@ def _alike(one: Mineral, other: Mineral) -> bool:
     if any(not a.name and b.group in FAMILIES.get(a.group, ()) for a, b in ((one, other), (other, one))):
         return True
     return one.group == other.group and (one.name == other.name or not (one.name and other.name))
-
-
-def _names(minerals: list[Mineral]) -> str:
-    return " + ".join(mineral.name or mineral.group for mineral in minerals)

@@ -26,11 +26,11 @@ def describe_contact(contact: Contact) -> str:
 
 
 def describe_domain(domain: Domain, most_indices: int | None = None) -> str:
-    if not domain.mineralogy:
+    if not domain.answer:
         return f"{len(domain.rows)} samples"
-    indices = list(domain.mineralogy.indices.items())[:most_indices]
+    indices = list(domain.answer.scalars.items())[:most_indices]
     values = ", ".join(f"{name} {value:.{0 if name.endswith('W') else 2}f}" for name, value in indices)
-    return f"{domain.mineralogy.label} ({values})" if values else domain.mineralogy.label
+    return f"{domain.answer.label} ({values})" if values else domain.answer.label
 
 
 def describe(log: HoleLog, clusters: Clusters | None = None) -> list[str]:
@@ -41,9 +41,9 @@ def describe(log: HoleLog, clusters: Clusters | None = None) -> list[str]:
             lines.append(f"      {log.changes[place - 1].summary}")
         unsampled = f"; {metres(domain.unsampled_m)} m not sampled" if domain.unsampled_m else ""
         lines.append(f"  {span(domain.from_m, domain.to_m)}: {describe_domain(domain)}{unsampled}")
-        if found := domain.mineralogy:
+        if found := domain.answer:
             lines += [f"      {title} {words}" for title, words in describe_scalars({}, {}, found.composition)]
-            lines += [f"      Withheld: {phrase}" for phrase in describe_withheld(found.withheld)]
+            lines += [f"      Withheld: {phrase}" for phrase in describe_withheld(found.scalars_withheld)]
     rescans: dict[str, list[str]] = {}
     for advice in log.advice:
         heading = "Scan more closely to pin a contact" if advice.reason == "closer_sampling" else advice.text
@@ -87,14 +87,14 @@ def _domain_to_dict(domain: Domain) -> dict[str, Any]:
         "samples": len(domain.rows),
         "unsampled_m": domain.unsampled_m,
     }
-    if not (found := domain.mineralogy):
+    if not (found := domain.answer):
         return values
     return values | {
         "status": found.status,
         "minerals": [asdict(mineral) for mineral in found.minerals],
-        "scalars": {name: float(f"{value:.5g}") for name, value in found.indices.items()},
-        "scalar_errors": {name: float(f"{error:.2g}") for name, error in found.index_errors.items()},
-        "scalars_withheld": found.withheld,
+        "scalars": {name: float(f"{value:.5g}") for name, value in found.scalars.items()},
+        "scalar_errors": {name: float(f"{error:.2g}") for name, error in found.scalar_errors.items()},
+        "scalars_withheld": found.scalars_withheld,
         "composition": found.composition,
         "flags": found.flags,
     }

@@ -26,12 +26,12 @@ _SEPARATE_EVIDENCE, _PRIOR_SAMPLES = 35.0, 10
 
 
 @dataclass(frozen=True)
-class Selection:
+class Chosen:
     contacts: list[Ramp]
     faint: list[tuple[Ramp, float]]  # peaks that fell short, each with its share of the evidence needed
 
 
-def select(embedding: Embedding, profile: Floats) -> Selection:
+def select(embedding: Embedding, profile: Floats) -> Chosen:
     samples = len(embedding.points)
     padded = np.concatenate([[0], profile, [0]])
     gaps = np.flatnonzero((profile > padded[:-2]) & (profile >= padded[2:])) + 1
@@ -50,7 +50,7 @@ def select(embedding: Embedding, profile: Floats) -> Selection:
         if evidence >= _FAINTEST_EVIDENCE and free[ramp.start : ramp.end + 1].all():
             free[ramp.start - 1 : ramp.end + 2] = False
             faint.append((ramp, evidence / needed))
-    return Selection(contacts, faint)
+    return Chosen(contacts, faint)
 
 
 class _Peaks:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from handlens.identification import iron, rare_earths, wording
-from handlens.identification.answer import Mineral
-from handlens.identification.decision import MOST_MINERALS, Verdict
+from handlens.identification.decision import Verdict
+from handlens.identification.findings import MOST_MINERALS, Mineral
 from handlens.identification.minerals import RARE_EARTHS, group_of
 
 _OTHER_MATTER = ("plant", "plastic", "not_in_library")

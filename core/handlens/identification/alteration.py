@@ -6,25 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from handlens.errors import InputError
-from handlens.formats.text import read_text
 from handlens.identification.candidates import known_names, preset_named
+from handlens.identification.findings import Alteration, Mineral
 from handlens.inference.model import Model
-
-if TYPE_CHECKING:
-    from handlens.identification.answer import Mineral
+from handlens.text import read_text
 
 _FIRST_KEYS = ("name", "any", "with", "without", "caveat")
 _KEYS = {1: _FIRST_KEYS, 2: (*_FIRST_KEYS, "presets", "least_confidence", "least_share", "main")}  # by format_version
 SHIPPED_RULES = Path(__file__).with_name("alteration.toml")
-
-
-@dataclass(frozen=True)
-class Alteration:
-    suggestion: str
-    caveat: str
 
 
 @dataclass(frozen=True)
@@ -40,7 +32,7 @@ class Rule:
     least_share: float = 0.0
     main: bool = False
 
-    def fits(self, minerals: Sequence["Mineral"], preset: str | None, hidden: Sequence["Mineral"]) -> bool:
+    def fits(self, minerals: Sequence[Mineral], preset: str | None, hidden: Sequence[Mineral]) -> bool:
         found = [*minerals, *hidden]
         if (self.presets and preset not in self.presets) or _among(found, self.without):
             return False
@@ -55,16 +47,16 @@ class Rule:
         return not self.main or 2 * _share(_among(counted, self.any_of | self.with_one_of)) >= _share(found)
 
 
-def _among(minerals: Sequence["Mineral"], labels: frozenset[str]) -> list["Mineral"]:
+def _among(minerals: Sequence[Mineral], labels: frozenset[str]) -> list[Mineral]:
     return [mineral for mineral in minerals if mineral.name in labels or mineral.group in labels]
 
 
-def _share(minerals: Sequence["Mineral"]) -> float:
+def _share(minerals: Sequence[Mineral]) -> float:
     return sum(mineral.share or 0 for mineral in minerals)
 
 
 def suggest(
-    minerals: Sequence["Mineral"], rules: Sequence[Rule] | None, preset: str | None, hidden: Sequence["Mineral"] = ()
+    minerals: Sequence[Mineral], rules: Sequence[Rule] | None, preset: str | None, hidden: Sequence[Mineral] = ()
 ) -> Alteration | None:
     """The first rule that fits these minerals under this preset. No rules means the shipped ones.
 

@@ -1,132 +1,127 @@
-"""What identification says about one spectrum."""
+"""What identification says about one spectrum: fresh from the model, stored, or agreed for a domain.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import islice
-from typing import Any
+This module loads no numerical library, so that stored answers can be listed and synced at once.
+"""
 
-import numpy as np
+import html
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
-from handlens.arrays import Floats
-from handlens.identification.alteration import Alteration, Rule, suggest
-from handlens.identification.evidence import Band, measure_evidence
-from handlens.identification.index_table import OwnIndex
-from handlens.identification.minerals import group_of, is_in
-from handlens.identification.own_indices import measure_own
-from handlens.identification.readings import Scalars, Scan
-from handlens.identification.scalars import Found, measure_scalars
+from handlens.errors import InputError
+from handlens.identification.findings import Alteration, Band, Mineral, Scalars
+from handlens.identification.minerals import group_of, is_in, is_only_a_group
 from handlens.identification.wording import WARNINGS
-from handlens.inference.outputs import UNNAMED_PREFIX
-from handlens.spectra.noise import Noise, estimate_noise
 
-# Two laboratory instruments differ by about this on one sample.
-_BEST_CALIBRATION_NM = 1.0
-_RUNNERS_UP, _WEAKEST_RUNNER_UP = 3, 0.02
-_UNUSABLE = ("too_dark", "noisy", "saturated")
+if TYPE_CHECKING:
+    import pandas as pd
 
+    from handlens.arrays import Floats
 
-@dataclass(frozen=True)
-class Mineral:
-    name: str | None  # None where only the group is sure
-    group: str
-    confidence: float  # the chance that what is shown, name or group, is in the rock
-    share: float | None = None  # of the bands' strength, not of the rock's weight
+MINERAL_COLUMNS = {"mineral": "name", "group": "group", "confidence": "confidence", "share": "share"}
+_ROWS_IN_A_NOTEBOOK = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
-    """What the answers of one call have in common."""
+class Basis:
+    """What lies behind an answer's minerals. `Workings` measures each part from the spectrum when first read."""
 
-    model: str
-    classes: Sequence[str]
-    wavelength_nm: Floats
-    wavelength_error_nm: float | None
-    rules: Sequence[Rule] | None
-    preset: str | None = None
-    indices: Sequence[OwnIndex] = ()
+    indices: Scalars = field(default_factory=Scalars)
+    scores: dict[str, float] = field(default_factory=dict)
+    runners_up: dict[str, float] = field(default_factory=dict)
+    evidence: list[Band] = field(default_factory=list)
+    alteration: Alteration | None = None
+
+    @property
+    def spectrum(self) -> tuple["Floats", "Floats"]:
+        raise InputError("a stored answer holds no spectrum: its scan's measurement does")
+
+    def reference_mineral(self, mineral: Mineral) -> str:
+        """The mineral to compare with: the one named or, for a group alone, its likeliest member."""
+        return mineral.name or next((name for name in self.scores if is_in(name, mineral.group)), mineral.group)
 
 
 @dataclass(eq=False)
 class Answer:
-    """Indices, evidence and alteration are worked out when first read."""
+    """The minerals in one spectrum or the reason that none is named, with indices and evidence.
+
+    `answer["status"]` gives any field in its JSON form, as `to_dict` does.
+    """
 
     status: str  # "identified", or why not
-    _setting: Setting = field(repr=False)
-    _reflectance: Floats = field(repr=False)
-    _scores: Floats | None = field(default=None, repr=False)
-    minerals: list[Mineral] = field(default_factory=list)
-    advice: str = ""  # what to do about a decline
+    minerals: list[Mineral] = field(default_factory=list)  # strongest first
     flags: list[str] = field(default_factory=list)  # keys of WARNINGS
     notes: list[str] = field(default_factory=list)
+    advice: str = ""  # what to do about a decline
     id: str | None = None
-    # Found, but off the list or crowded out. They still move indices, and still rule an alteration out.
-    _hidden: Sequence[Mineral] = field(default=(), repr=False)
+    model: str = ""
+    basis: Basis = field(default_factory=Basis, repr=False)
 
     @property
-    def model(self) -> str:
-        return self._setting.model
+    def label(self) -> str:
+        """The minerals in words, such as "kaolinite + white mica", or else "featureless" or "unidentified"."""
+        return names_of(self.minerals) or ("featureless" if self.status == "featureless" else "unidentified")
 
     @property
     def warnings(self) -> list[str]:
-        return [WARNINGS[flag] for flag in self.flags]
+        return [WARNINGS.get(flag, flag) for flag in self.flags]
 
-    @cached_property
+    @property
     def scores(self) -> dict[str, float]:
         """Each mineral's chance of being the dominant one, highest first."""
-        if self._scores is None:
-            return {}
-        ranked = sorted(zip(self._scores.tolist(), self._setting.classes, strict=True), reverse=True)
-        return {name: score for score, name in ranked if not name.startswith(UNNAMED_PREFIX)}
+        return self.basis.scores
 
     @property
     def runners_up(self) -> dict[str, float]:
-        named = {mineral.name for mineral in self.minerals}
-        # The network's guess between the iron oxides rests on nothing that tells them apart.
-        others = (item for item in self.scores.items() if item[0] not in named and group_of(item[0]) != "iron oxide")
-        return {name: score for name, score in islice(others, _RUNNERS_UP) if score >= _WEAKEST_RUNNER_UP}
+        return self.basis.runners_up
 
     @property
     def scalars(self) -> dict[str, float]:
-        return dict(self._scalars.values)
+        return dict(self.basis.indices.values)
 
     @property
     def scalar_errors(self) -> dict[str, float]:
         """One standard error for each of `scalars`."""
-        return dict(self._scalars.errors)
+        return dict(self.basis.indices.errors)
 
     @property
     def composition(self) -> dict[str, str]:
         """The class of a white mica or a chlorite, or two joined by "or" where the error bar spans their limit."""
-        return dict(self._scalars.composition)
+        return dict(self.basis.indices.composition)
 
     @property
     def scalars_withheld(self) -> dict[str, str]:
         """The reason for each index or class that applies to the minerals shown, and is not given."""
-        return dict(self._scalars.withheld)
+        return dict(self.basis.indices.withheld)
 
-    @cached_property
+    @property
     def evidence(self) -> list[Band]:
-        references = map(self.reference_mineral, self.minerals)
-        return [band for name in references for band in measure_evidence(name, *self.spectrum, self._noise.total)]
+        return self.basis.evidence
 
-    @cached_property
+    @property
     def alteration(self) -> Alteration | None:
-        return suggest(self.minerals, self._setting.rules, self._setting.preset, self._hidden)
+        return self.basis.alteration
 
-    @cached_property
-    def spectrum(self) -> tuple[Floats, Floats]:
+    @property
+    def spectrum(self) -> tuple["Floats", "Floats"]:
         """The wavelengths and reflectance that were used, after gaps, sunlight's noise and detector steps."""
-        measured = np.isfinite(self._reflectance)
-        return self._setting.wavelength_nm[measured], self._reflectance[measured].clip(1e-3)
+        return self.basis.spectrum
 
-    def reference_mineral(self, mineral: Mineral) -> str:
-        """The mineral to compare with: the one named or, for a group alone, its likeliest member."""
-        if not mineral.name and self._scores is not None and self._found(mineral).member == "sulfate":
-            return "bloedite"  # typical of those that the model cannot name
-        return mineral.name or next((name for name in self.scores if is_in(name, mineral.group)), mineral.group)
+    def confirmed_as(self, names: Sequence[str]) -> Self:
+        """This answer with a geologist's minerals, if there are any, in place of the model's."""
+        if not names:
+            return self
+        said, groups = [mineral.group for mineral in self.minerals], [*map(group_of, names)]
+        shares = [mineral.share for mineral in self.minerals] if groups == said else [None] * len(groups)
+        minerals = [
+            Mineral(None if is_only_a_group(name) else name, group, 1.0, share)
+            for name, group, share in zip(names, groups, shares, strict=True)
+        ]
+        basis = Basis(self.basis.indices if keeps_indices(said, names) else Scalars())
+        return replace(self, status="identified", minerals=minerals, advice="", basis=basis)
 
     def to_dict(self) -> dict[str, Any]:
+        """The answer as JSON values, as it is printed and stored."""
         return {
             "id": self.id,
             "status": self.status,
@@ -146,33 +141,88 @@ class Answer:
             "model": self.model,
         }
 
-    def _found(self, mineral: Mineral) -> Found:
-        """For a group alone, its likeliest member may be one that the model has no name for."""
-        assert self._scores is not None
-        members = (
-            (score, name)
-            for score, name in zip(self._scores.tolist(), self._setting.classes, strict=True)
-            if is_in(name.removeprefix(UNNAMED_PREFIX), mineral.group)
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        """Read what `to_dict` gave in this release or an earlier one."""
+        indices = (saved.get(key, {}) for key in ("scalars", "scalar_errors", "composition", "scalars_withheld"))
+        basis = Basis(
+            Scalars(*indices),
+            saved.get("scores", {}),
+            saved.get("runners_up", {}),
+            [Band(**band) for band in saved.get("evidence", ())],
+            Alteration(**saved["alteration"]) if saved.get("alteration") else None,
         )
-        member = mineral.name or max(members, default=(0, mineral.group))[1]
-        return Found(member.removeprefix(UNNAMED_PREFIX), mineral.group, mineral.share, bool(mineral.name))
+        plain = {key: saved[key] for key in ("flags", "notes", "advice", "id", "model") if key in saved}
+        return cls(saved["status"], [Mineral(**one) for one in saved.get("minerals", ())], basis=basis, **plain)
 
-    @cached_property
-    def _noise(self) -> Noise:
-        return estimate_noise(*self.spectrum)
+    def to_row(self) -> dict[str, Any]:
+        """The answer as one row of a table, under the column names of `handlens identify --csv`."""
+        row: dict[str, Any] = {"id": self.id, "status": self.status}
+        for place, mineral in enumerate(self.minerals, 1):
+            row |= {f"{column}_{place}": getattr(mineral, name) for column, name in MINERAL_COLUMNS.items()}
+        if found := self.alteration:
+            row["alteration"] = found.suggestion + (f" ({found.caveat})" if found.caveat else "")
+        errors = _rounded(self.scalar_errors, 2)
+        for name, value in _rounded(self.scalars, 5).items():
+            row |= {f"index_{name}": value, f"index_{name}_error": errors.get(name)}
+        row |= self.composition | {"indices_withheld": reasons_in_words(self.scalars_withheld), "advice": self.advice}
+        return (
+            row | {key: "; ".join(getattr(self, key)) for key in ("flags", "warnings", "notes")} | {"model": self.model}
+        )
 
-    @cached_property
-    def _scalars(self) -> Scalars:
-        found, own = [self._found(mineral) for mineral in self.minerals], self._setting.indices
-        error_nm = max(self._setting.wavelength_error_nm or 0, _BEST_CALIBRATION_NM)
-        scalars, hidden = Scalars(), [self._found(mineral) for mineral in self._hidden]
-        if found:
-            scalars = measure_scalars(found, Scan(*self.spectrum, self._noise, error_nm), self.flags, hidden)
-        if self.status in _UNUSABLE:
-            scalars.withhold(f"the scan is {self.status.replace('_', ' ')}", *(key for one in own for key in one.keys))
-        elif own:
-            measure_own(scalars, own, *self.spectrum, error_nm, found, "wet" in self.flags)
-        return scalars
+    def to_pandas(self) -> "pd.Series[Any]":
+        """The answer as a Series. It needs pandas, which Handlens does not install."""
+        import pandas as pd
+
+        return pd.Series(self.to_row(), name=self.id)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Answer) and self.to_dict() == other.to_dict()
+
+    def __getitem__(self, key: str) -> Any:
+        return self.to_dict()[key]
+
+    def _repr_html_(self) -> str:
+        return _html_table((name, value) for name, value in self.to_row().items() if value not in (None, ""))
+
+
+class Answers(list[Answer]):
+    """A list of answers, one for each spectrum and in their order."""
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The answers as a DataFrame, a row each. It needs pandas, which Handlens does not install."""
+        import pandas as pd
+
+        return pd.DataFrame([answer.to_row() for answer in self])
+
+    def _repr_html_(self) -> str:
+        rows: list[Sequence[object]] = [("id", "status", "minerals", "flags")]
+        for number, one in enumerate(self[:_ROWS_IN_A_NOTEBOOK]):
+            minerals = ", ".join(f"{found.name or found.group} {found.confidence:.0%}" for found in one.minerals)
+            rows.append((one.id or number, one.status, minerals, ", ".join(one.flags)))
+        return f"{_html_table(rows)}<p>{len(rows) - 1} of {len(self):,} answers</p>"
+
+
+def names_of(minerals: Iterable[Mineral]) -> str:
+    return " + ".join(mineral.name or mineral.group for mineral in minerals)
+
+
+def keeps_indices(groups_said: Iterable[str], confirmed: Iterable[str]) -> bool:
+    """Whether indices, which are read for the model's groups, still hold for the minerals that were confirmed."""
+    return set(groups_said) == set(map(group_of, confirmed))
+
+
+def reasons_in_words(withheld: Mapping[str, str]) -> str:
+    """Withheld indices for one cell: "2200W, 2200D: kaolin and white mica share the band; ISM: the rock is wet"."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in withheld.items():
+        by_reason.setdefault(reason, []).append(name)
+    return "; ".join(f"{', '.join(names)}: {reason}" for reason, names in by_reason.items())
+
+
+def _html_table(rows: Iterable[Iterable[object]]) -> str:
+    cells = ("".join(f"<td>{html.escape(str(cell))}</td>" for cell in row) for row in rows)
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
 
 
 def _rounded(values: dict[str, float], digits: int) -> dict[str, float]:

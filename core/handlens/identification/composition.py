@@ -6,7 +6,7 @@ No standard sets these limits. They lie between the USGS specimens that docs/ind
 from bisect import bisect
 from dataclasses import dataclass
 
-from handlens.identification.readings import Scalars
+from handlens.identification.findings import Scalars
 
 _STANDARD_ERRORS = 2
 OUTSIDE_THE_SERIES = ("glauconite", "lepidolite")

@@ -4,13 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from handlens.arrays import Bools
+from handlens.arrays import Bools, Floats
 from handlens.identification import iron, wording
-from handlens.identification.answer import Mineral
+from handlens.identification.findings import MOST_MINERALS, Mineral
 from handlens.identification.minerals import FAMILIES, GROUP_CEILINGS, GUIDES, LOOK_ALIKES, WATER_ONLY, has_own_band
 from handlens.inference.outputs import NO_MINERAL, UNNAMED_PREFIX, Chances, Outputs
-
-MOST_MINERALS = 3
 
 
 @dataclass(frozen=True)
@@ -36,12 +34,16 @@ CAUTION = {
 
 @dataclass
 class Verdict:
+    """An answer while it is being decided."""
+
     status: str
     minerals: list[Mineral] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     off_list_group: str | None = None
     notes: list[str] = field(default_factory=list)
     hidden: list[Mineral] = field(default_factory=list)  # found, but off the list or crowded out
+    advice: str = ""
+    scores: Floats | None = None  # of the model's minerals; None where it did not run
 
 
 class _Row(NamedTuple):

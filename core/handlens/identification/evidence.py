@@ -1,6 +1,5 @@
 """The bands behind a name: where the mineral's reference curve has them, and what the scan shows there."""
 
-from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from handlens.arrays import Floats, Ints
 from handlens.identification import rare_earths
+from handlens.identification.findings import Band
 from handlens.identification.minerals import IRON_MINERALS, RARE_EARTHS, is_in
 from handlens.simulation.band_table import materials, synthesise
 from handlens.spectra.bands import measure_band
@@ -19,14 +19,6 @@ _REFERENCE_NM = np.arange(700.0, 2481.0, _REFERENCE_STEP_NM)
 _MOST_BANDS = 5
 _REACHES_NM, _IRON_REACHES_NM = (20.0, 28.0, 40.0, 56.0, 80.0), (180.0, 300.0)
 _WAVELENGTH_SLACK_NM = 12.0
-
-
-@dataclass(frozen=True)
-class Band:
-    mineral: str  # whose reference curve; for a group alone, its likeliest member
-    reference_nm: float | None  # None for a mineral that has no reference curve
-    position_nm: float | None  # None where the scan covers the band and does not show it
-    depth: float | None
 
 
 def measure_evidence(mineral: str, wavelength_nm: Floats, reflectance: Floats, noise: float) -> list[Band]:

@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from handlens.arrays import Floats
-from handlens.identification.answer import Mineral
+from handlens.identification.findings import Mineral
 from handlens.spectra.bands import covers, measure_band
 from handlens.spectra.hull import hull_quotient
 from handlens.spectra.noise import noise_level

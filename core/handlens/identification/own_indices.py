@@ -1,14 +1,15 @@
 """Measuring a user's own indices, each with an error bar or the reason that it is withheld."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from handlens.arrays import Floats
-from handlens.identification.index_table import OwnIndex
+from handlens.identification.findings import OWN_PREFIX, Scalars
 from handlens.identification.minerals import FAMILIES, is_in
-from handlens.identification.readings import AT_THE_EDGE, WET, Scalars, Scan, why_unmeasured
+from handlens.identification.readings import Spectrum, why_unmeasured
 from handlens.identification.scalars import Found
+from handlens.identification.wording import AT_THE_EDGE, WET
 from handlens.spectra.bands import measure_band
 from handlens.spectra.indices import reflectance_at
 from handlens.spectra.noise import noise_near
@@ -17,6 +18,27 @@ _LIQUID_WATER_NM = ((1350, 1550), (1850, 2100))
 _DARKEST = 0.02
 # A minimum in this outer part of a window is the flank of a band beyond it.
 _EDGE = 0.1
+
+
+@dataclass(frozen=True)
+class OwnIndex:
+    """A band in `window_nm` or, without one, the sum of reflectance at `numerator_nm` over that at `denominator_nm`."""
+
+    name: str
+    window_nm: tuple[float, float] | None = None
+    numerator_nm: tuple[float, ...] = ()
+    denominator_nm: tuple[float, ...] = ()
+    minerals: frozenset[str] = frozenset()  # one of these must be found; none means any rock
+    without: frozenset[str] = frozenset()  # any of these withholds it
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Its names among an answer's scalars. The prefix keeps them apart from those of any later release."""
+        return tuple(f"{OWN_PREFIX}{self.name}_{part}" for part in (("W", "D") if self.window_nm else ("ratio",)))
+
+    @property
+    def wavelengths_nm(self) -> tuple[float, ...]:
+        return self.window_nm or (*self.numerator_nm, *self.denominator_nm)
 
 
 def measure_own(
@@ -46,12 +68,12 @@ def measure_own(
         elif wet and any(low < end and high > start for low, high in spans_nm for start, end in _LIQUID_WATER_NM):
             scalars.withhold(WET, *index.keys)
         elif noise := noise_near(wavelength_nm, reflectance, *span_nm):
-            _measure(scalars, index, Scan(wavelength_nm, reflectance, noise, wavelength_error_nm), span_nm)
+            _measure(scalars, index, Spectrum(wavelength_nm, reflectance, noise, wavelength_error_nm), span_nm)
         else:
             scalars.withhold("the scan has too few bands there to tell its noise", *index.keys)
 
 
-def _measure(scalars: Scalars, index: OwnIndex, scan: Scan, span_nm: tuple[float, float]) -> None:
+def _measure(scalars: Scalars, index: OwnIndex, scan: Spectrum, span_nm: tuple[float, float]) -> None:
     if index.window_nm:
         position, depth = scan.read(partial(measure_band, low_nm=span_nm[0], high_nm=span_nm[1]), span_nm)
         readings = [replace(position, calibration=scan.wavelength_error_nm), depth]

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from handlens.arrays import Floats
 from handlens.identification.overlaps import Neighbour
+from handlens.identification.wording import NOISY
 from handlens.spectra.bands import covers
 from handlens.spectra.indices import blurred
 from handlens.spectra.noise import Noise, median
@@ -16,8 +17,6 @@ from handlens.spectra.resample import measured_at
 # From an axis and (n, bands) reflectance to n values of each of the index's parts, such as a position and a depth.
 Index = Callable[[Floats, Floats], Sequence[Floats]]
 
-WET, NOISY = "the rock is wet", "the band is lost in the noise"
-AT_THE_EDGE = "the band runs past the edge of its window"
 _NOISE_TRIALS = 48
 _SHALLOWEST_BAND = 0.01
 # A neighbour's fitted strength may be this far out, either way.
@@ -45,27 +44,8 @@ class Reading:
         return math.hypot(self.noise, self.calibration, self.resolution, self.overlap, *more)
 
 
-@dataclass
-class Scalars:
-    """Each index that applies is in `values` and `errors`, or in `composition`, or else in `withheld`."""
-
-    values: dict[str, float] = field(default_factory=dict)
-    errors: dict[str, float] = field(default_factory=dict)
-    composition: dict[str, str] = field(default_factory=dict)
-    withheld: dict[str, str] = field(default_factory=dict)
-
-    def give(self, name: str, value: float, error: float) -> None:
-        if math.isfinite(value) and math.isfinite(error):
-            self.values[name], self.errors[name] = value, error
-        else:
-            self.withheld[name] = NOISY
-
-    def withhold(self, reason: str, *names: str) -> None:
-        self.withheld |= dict.fromkeys(names, reason)
-
-
 @dataclass(frozen=True)
-class Scan:
+class Spectrum:
     """One spectrum on an ascending axis, with what is known of its errors."""
 
     wavelength_nm: Floats

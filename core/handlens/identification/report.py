@@ -3,9 +3,8 @@
 import math
 from collections.abc import Mapping
 
-from handlens.identification.answer import Answer, Mineral
-from handlens.identification.evidence import Band
-from handlens.identification.index_table import OWN_PREFIX
+from handlens.identification.answer import Answer
+from handlens.identification.findings import OWN_PREFIX, Band, Mineral
 
 _BAND_NAMES = {
     "1480": "Alunite OH",
@@ -36,7 +35,7 @@ def describe(answer: Answer) -> list[str]:
     lines = []
     for mineral in answer.minerals:
         lines.append(describe_mineral(mineral, with_share=len(answer.minerals) > 1))
-        if bands := [band for band in answer.evidence if band.mineral == answer.reference_mineral(mineral)]:
+        if bands := [band for band in answer.evidence if band.mineral == answer.basis.reference_mineral(mineral)]:
             lines.append(f"  bands, nm (depth): {', '.join(map(_describe_band, bands))}")
     if not answer.minerals:
         lines.append(f"No answer: {answer.status.replace('_', ' ')}. {answer.advice}")

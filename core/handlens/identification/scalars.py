@@ -11,9 +11,11 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from handlens.identification.composition import OUTSIDE_THE_SERIES, SERIES_OF
+from handlens.identification.findings import Scalars
 from handlens.identification.minerals import RARE_EARTHS, group_of
 from handlens.identification.overlaps import HYDROUS_NEIGHBOURS, Neighbour, find_neighbours
-from handlens.identification.readings import AT_THE_EDGE, NOISY, WET, Index, Reading, Scalars, Scan, why_unmeasured
+from handlens.identification.readings import Index, Reading, Spectrum, why_unmeasured
+from handlens.identification.wording import AT_THE_EDGE, NOISY, WET
 from handlens.simulation.band_table import materials
 from handlens.spectra import indices
 from handlens.spectra.bands import distance_to_rival_nm
@@ -124,7 +126,7 @@ class Found:
 
 
 def measure_scalars(
-    minerals: Sequence[Found], scan: Scan, flags: Collection[str] = (), hidden: Sequence[Found] = ()
+    minerals: Sequence[Found], scan: Spectrum, flags: Collection[str] = (), hidden: Sequence[Found] = ()
 ) -> Scalars:
     """The indices of these minerals, strongest first, in a scan with these warning flags.
 
@@ -150,7 +152,7 @@ class _Owner:
 
     mineral: Found
     others: list[Found]
-    scan: Scan
+    scan: Spectrum
     flags: Collection[str]
     scalars: Scalars
 
@@ -416,7 +418,7 @@ class _Owner:
         return _once(partial(indices.band, "1900"), self.scan)[1]
 
 
-def _add_water(scalars: Scalars, minerals: Sequence[Found], scan: Scan, flags: Collection[str]) -> None:
+def _add_water(scalars: Scalars, minerals: Sequence[Found], scan: Spectrum, flags: Collection[str]) -> None:
     """The water of the whole rock. Its absence needs a reason only where a hydrous mineral was found."""
     names, window_nm, index = ("1900W", "1900D"), indices.WINDOWS_NM["1900"], partial(indices.band, "1900")
     if reason := why_unmeasured(scan.wavelength_nm, *window_nm) or scan.why_unclear(_once(index, scan)[1], window_nm):
@@ -444,11 +446,11 @@ def _why_not_water(minerals: Sequence[Found], flags: Collection[str]) -> str | N
     return f"{_UNKNOWN} may overlap the band" if "not_in_library" in flags else None
 
 
-def _once(index: Index, scan: Scan) -> list[float]:
+def _once(index: Index, scan: Spectrum) -> list[float]:
     return [float(values[0]) for values in index(scan.wavelength_nm, scan.reflectance[None])]
 
 
-def _position_within(scan: Scan, low_nm: float, high_nm: float) -> float:
+def _position_within(scan: Spectrum, low_nm: float, high_nm: float) -> float:
     return _once(partial(indices.band_as_far_as_measured, low_nm, high_nm), scan)[0]
 
 

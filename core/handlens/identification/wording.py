@@ -28,6 +28,10 @@ NOTES = {
     "rare earths": "The bands of rare earths tell neither their mineral nor their grade. Keep a sample for assay.",
     "sulfate": "Hydrated sulfates look alike, and so do other hydrated salts and ice. Keep a sealed sample.",
 }
+# Why an index is withheld.
+WET, NOISY = "the rock is wet", "the band is lost in the noise"
+AT_THE_EDGE = "the band runs past the edge of its window"
+
 AMBIGUOUS_NOTE = "There are other bands too, which no group fits well enough. See the runners-up."
 WATER_NOTE = "Water bands alone could be those of a zeolite, of glass or of fluid inclusions."
 PERCENT_NOTE = "If these values are percentages, divide them by 100: reflectance is a fraction."

@@ -86,7 +86,7 @@ def _draw_evidence(axes: Axes, answer: Answer, wavelength_nm: Floats, quotient: 
     _line(axes, wavelength_nm, quotient, color="black", label="scan; the numbers are its bands", zorder=3)
     scale = max(1 - float(quotient.min()), 0.01)
     for place, (mineral, colour) in enumerate(zip(answer.minerals, _COLOURS, strict=False), 1):
-        name = answer.reference_mineral(mineral)
+        name = answer.basis.reference_mineral(mineral)
         label, curve = describe_mineral(mineral, with_share=False), np.full(quotient.shape, 1 + scale * 0.7 * place)
         if name in materials():
             depth = 1 - hull_quotient(wavelength_nm, synthesise(name, wavelength_nm))

@@ -23,7 +23,7 @@ from handlens.holes.log import HoleLog
 from handlens.holes.logged import LoggedUnit
 from handlens.holes.raster import hull_rows, rows_at_pixels
 from handlens.holes.report import describe_contact, describe_domain
-from handlens.identification.answer import Mineral
+from handlens.identification.findings import Mineral
 from handlens.identification.scalars import Found
 from handlens.plots.palette import BLUE, GROUP_LOOKS, NO_MINERAL, OTHER_MINERAL, PROFILE_COLOURS, PURPLE, SLIVER
 from handlens.plots.spacing import spread
@@ -50,7 +50,7 @@ def drawn_rows(hole: Hole) -> Ints:
 
 
 def group_colours(log: HoleLog) -> dict[str, str]:
-    found = [*(log.intervals or []), *(domain.mineralogy for domain in log.domains if domain.mineralogy)]
+    found = [*(log.intervals or []), *(domain.answer for domain in log.domains if domain.answer)]
     groups = Counter(mineral.group for one in found for mineral in one.minerals)
     spare = iter(_SPARE_COLOURS)
     return {group: _GROUP_COLOURS.get(group) or next(spare, _OTHER) for group, _ in groups.most_common()}
@@ -158,7 +158,7 @@ def own_log(hole: Hole, units: Sequence[LoggedUnit], axes: Axes) -> None:
 
 
 def domains(log: HoleLog, rows: Ints, colours: dict[str, str], axes: Axes) -> None:
-    firsts = [domain.mineralogy.minerals[:1] if domain.mineralogy else [] for domain in log.domains]
+    firsts = [domain.answer.minerals[:1] if domain.answer else [] for domain in log.domains]
     fills = [to_rgba(colours[first[0].group], 0.45) if first else to_rgba(_UNNAMED) for first in firsts]
     _blocks(
         axes,

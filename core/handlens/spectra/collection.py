@@ -10,23 +10,22 @@ from numpy.typing import ArrayLike
 
 from handlens.arrays import Floats
 from handlens.errors import InputError
+from handlens.spectra.place import NOWHERE, Place, Position
 
 # What a stream holds at a time: enough to make the work per call negligible, in a few megabytes.
 _SPECTRA_PER_BLOCK = 1024
 _VALUES_PER_BLOCK = 500_000
 # Follows the name of a simulated scan in files that have no other place for it.
 SIMULATED_MARK = " [SIMULATED]"
+# For `Details.saturated`, from an instrument that does not name the detector.
+SOMEWHERE_IN_THE_SWIR = ("SWIR",)
 
 
 class Details(NamedTuple):
     """What a file says about one spectrum, beside its name and values."""
 
-    hole: str | None = None
-    from_m: float | None = None
-    to_m: float | None = None  # equal to from_m where the file gives one depth
-    latitude_deg: float | None = None
-    longitude_deg: float | None = None
-    altitude_m: float | None = None
+    place: Place = NOWHERE  # its sample's name is in `Spectra.ids`
+    position: Position | None = None
     taken_at: datetime | None = None  # without a zone where the file gives none
     instrument: str = ""
     serial_number: str = ""
@@ -38,8 +37,12 @@ class Details(NamedTuple):
     overlapped_nm: tuple[float, ...] = ()  # bands that were kept although another detector has taken over there
 
     @property
+    def from_m(self) -> float | None:
+        return self.place.from_m
+
+    @property
     def swir_saturated(self) -> bool:
-        return "SWIR1" in self.saturated or "SWIR2" in self.saturated
+        return any(detector.startswith("SWIR") for detector in self.saturated)
 
 
 NO_DETAILS = Details()
@@ -47,7 +50,13 @@ NO_DETAILS = Details()
 
 @dataclass(frozen=True, eq=False)
 class Spectra:
-    """`reflectance` is (n, bands), as a fraction, with NaN where a value is missing. Wavelengths ascend."""
+    """Named spectra on one ascending wavelength axis.
+
+    `reflectance` is (n, bands), as a fraction, with NaN where a value is missing. A name, a number, a slice, or a list
+    or mask of them picks spectra, and always gives `Spectra`:
+
+        spectra["chip 7"], spectra[0], spectra[10:20], [one.ids[0] for one in spectra]
+    """
 
     ids: tuple[str, ...]
     wavelength_nm: Floats
@@ -61,13 +70,37 @@ class Spectra:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __getitem__(self, wanted: str | int | slice | ArrayLike) -> "Spectra":
+        if isinstance(wanted, slice):
+            return Spectra(self.ids[wanted], self.wavelength_nm, self.reflectance[wanted], self.details[wanted])
+        keys = np.atleast_1d(wanted)
+        if keys.dtype.kind in "UO":
+            rows = [row for name in keys.tolist() for row in self._rows_named(name)]
+        else:
+            rows = np.arange(len(self))[keys].tolist() if keys.size else []
+        ids, details = tuple(self.ids[row] for row in rows), tuple(self.details[row] for row in rows)
+        return Spectra(ids, self.wavelength_nm, self.reflectance[rows], details)
+
+    def __iter__(self) -> Iterator["Spectra"]:
+        return (self[row : row + 1] for row in range(len(self)))
+
+    def __repr__(self) -> str:
+        names = ", ".join(self.ids[:3]) + ", ..." * (len(self) > 3)
+        first_nm, last_nm = self.wavelength_nm[[0, -1]]
+        return f"<Spectra: {len(self):,} of {self.wavelength_nm.size} bands, {first_nm:g}-{last_nm:g} nm: {names}>"
+
+    def _rows_named(self, name: str) -> list[int]:
+        if not (rows := [row for row, known in enumerate(self.ids) if known == name]):
+            raise KeyError(name)
+        return rows
+
 
 def rows_per_block(bands: int) -> int:
     return max(1, min(_SPECTRA_PER_BLOCK, _VALUES_PER_BLOCK // bands))
 
 
 def joined(parts: list[Spectra]) -> Spectra:
-    """The parts have one axis."""
+    """Join spectra that have one axis."""
     if len(parts) == 1:
         return parts[0]
     return Spectra(
@@ -79,7 +112,7 @@ def joined(parts: list[Spectra]) -> Spectra:
 
 
 def in_blocks(stream: Iterable[Spectra]) -> Iterator[Spectra]:
-    """Keep the order, joining neighbours that share an axis and cutting up long runs."""
+    """Regroup spectra in blocks of a few megabytes, in order. Only neighbours that share an axis are joined."""
     waiting: list[Spectra] = []
     count = 0
     for part in stream:
@@ -91,11 +124,16 @@ def in_blocks(stream: Iterable[Spectra]) -> Iterator[Spectra]:
             waiting.append(part)
             count += len(part)
             continue
-        for start in range(0, len(part), step):
-            rows = slice(start, start + step)
-            yield Spectra(part.ids[rows], axis_nm, part.reflectance[rows], part.details[rows])
+        yield from (part[start : start + step] for start in range(0, len(part), step))
     if waiting:
         yield joined(waiting)
+
+
+def unnamed(wavelength_nm: ArrayLike, reflectance: ArrayLike, *, saturated: bool = False) -> Spectra:
+    """Check (bands,) or (n, bands) values, and make them `Spectra` without names."""
+    axis_nm, values = in_ascending_order(wavelength_nm, reflectance)
+    rows, details = np.atleast_2d(values), Details(saturated=SOMEWHERE_IN_THE_SWIR if saturated else ())
+    return Spectra(("",) * len(rows), axis_nm, rows, (details,) * len(rows))
 
 
 def in_ascending_order(wavelength_nm: ArrayLike, reflectance: ArrayLike) -> tuple[Floats, Floats]:

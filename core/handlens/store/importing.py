@@ -4,7 +4,7 @@ import hashlib
 import json
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
@@ -18,10 +18,13 @@ from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
 from handlens.errors import InputError
 from handlens.holes.intervals import around_points
+from handlens.identification.identifier import Identifier
 from handlens.spectra.collection import Details, Spectra, in_blocks
+from handlens.spectra.place import Place
 from handlens.spectra.saturation import usable_reflectance
+from handlens.store.answering import answer_and_store
 from handlens.store.labels import DEEPEST_M, LONGEST_NAME, check_label
-from handlens.store.records import Place, Position, Scan, Standing
+from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 
 # With a dark of zero and a white of one, a scan's counts are the file's reflectance.
@@ -31,12 +34,12 @@ _SCANS_PER_COMMIT = 100
 
 
 class Importer:
-    """`answer` identifies a new scan and stores the result. `zone` is that of times without one, if not the local."""
+    """Adds files' spectra to a store, and identifies them. `zone` is that of times without one, if not the local."""
 
     def __init__(
         self,
         store: ScanStore,
-        answer: Callable[[ScanStore, Scan], object],
+        identifier: Identifier,
         *,
         hole: str | None = None,
         tags: Sequence[str] = (),
@@ -45,7 +48,7 @@ class Importer:
         check_label("tags", list(tags))
         self.added = self.known = 0
         self._points: dict[str, array[float]] = defaultdict(lambda: array("d"))
-        self._store, self._answer, self._hole, self._tags, self._zone = store, answer, hole, tags, zone
+        self._store, self._identifier, self._hole, self._tags, self._zone = store, identifier, hole, tags, zone
 
     def survey(self, file: Path, stream: Iterable[Spectra]) -> None:
         """Call this for every file before any is added.
@@ -56,10 +59,12 @@ class Importer:
         points: dict[str, array[float]] = defaultdict(lambda: array("d"))
         for block in stream:
             for details in block.details:
-                if (details.to_m or 0) > DEEPEST_M:
-                    raise InputError(f"{file}: a depth of {details.to_m:g} m is past the limit of {DEEPEST_M:,} m")
-                if details.from_m is not None and details.from_m == details.to_m:
-                    points[self._hole_of(file, details)].append(details.from_m)
+                if (details.place.to_m or 0) > DEEPEST_M:
+                    raise InputError(
+                        f"{file}: a depth of {details.place.to_m:g} m is past the limit of {DEEPEST_M:,} m"
+                    )
+                if details.place.from_m is not None and details.place.from_m == details.place.to_m:
+                    points[self._hole_of(file, details)].append(details.place.from_m)
         for hole, depths_m in points.items():
             self._points[hole] += depths_m
 
@@ -82,13 +87,13 @@ class Importer:
         return {hole: (depths_m, around_points(depths_m)) for hole, depths_m in distinct.items()}
 
     def _hole_of(self, file: Path, details: Details) -> str:
-        return _as_label(self._hole or details.hole or file.stem)
+        return _as_label(self._hole or details.place.hole or file.stem)
 
     def _place(self, file: Path, name: str, details: Details) -> Place:
         name = _as_label(name)
-        if details.from_m is None:
+        if details.place.from_m is None:
             return Place(name)
-        hole, from_m, to_m = self._hole_of(file, details), details.from_m, details.to_m
+        hole, from_m, to_m = self._hole_of(file, details), details.place.from_m, details.place.to_m
         if from_m == to_m:
             depths_m, around_m = self._intervals[hole]
             from_m, to_m = around_m[depths_m.searchsorted(from_m)].tolist()
@@ -96,21 +101,24 @@ class Importer:
 
     def _add_one(self, file: Path, place: Place, details: Details, axis_nm: Floats, reflectance: Floats) -> None:
         # Not by the file's path or the hole's name, so that a copy of the file is known too.
-        digest = hashlib.sha256(json.dumps([place.sample, details.from_m, details.to_m]).encode())
+        digest = hashlib.sha256(json.dumps([place.sample, details.place.from_m, details.place.to_m]).encode())
         digest.update(axis_nm.tobytes() + reflectance.tobytes())
         key = f"imported {digest.hexdigest()[:32]}"
         if self._store.recall(key):
             self.known += 1
             return
         scan = self._store.add_scan(
-            _measurement(details, axis_nm, reflectance), self._time(file, details), place=place, position=_fix(details)
+            _measurement(details, axis_nm, reflectance),
+            self._time(file, details),
+            place=place,
+            position=details.position,
         )
         source = f"Imported from {file.name}." + ("" if details.taken_at else " Its time is when the file was saved.")
         note = "\n".join(filter(None, [details.note[:2000], source, *details.warnings]))
         standing = Standing.DISCARDED if details.masked else None
         note = note.encode(errors="replace").decode()
         self._store.edit(scan.id, "imported", note=note, tags=self._tags or None, standing=standing)
-        self._answer(self._store, scan)
+        answer_and_store(self._identifier, self._store, scan)
         self._store.remember(key, scan.id)
         self.added += 1
 
@@ -134,9 +142,3 @@ def _measurement(details: Details, axis_nm: Floats, reflectance: Floats) -> Meas
         None,
         details.simulated,
     )
-
-
-def _fix(details: Details) -> Position | None:
-    if details.latitude_deg is None or details.longitude_deg is None:
-        return None
-    return Position(details.latitude_deg, details.longitude_deg, details.altitude_m)

@@ -6,7 +6,8 @@ from collections.abc import Collection
 from typing import Any
 
 from handlens.errors import InputError
-from handlens.store.records import Role, Standing
+from handlens.spectra.place import Role
+from handlens.store.records import Standing
 
 COLUMNS = {
     "sample": ("sample_name",),

@@ -5,15 +5,12 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, cast
 
+from handlens.identification.answer import Answer
+from handlens.spectra.place import Place, Position
+
 if TYPE_CHECKING:
     from handlens.calibration.measurement import Measurement
     from handlens.calibration.wavelength import WavelengthCalibration
-
-
-class Role(StrEnum):
-    PRIMARY = "primary"
-    DUPLICATE = "duplicate"
-    STANDARD = "standard"
 
 
 class Standing(StrEnum):
@@ -25,52 +22,14 @@ class Standing(StrEnum):
 
 
 @dataclass(frozen=True)
-class Place:
-    """What a scan is of: a named sample, or an interval of a hole.
-
-    A standard has its name in `sample` and, in a hole, both depths at the point where it was put in.
-    """
-
-    sample: str | None = None
-    hole: str | None = None
-    from_m: float | None = None
-    to_m: float | None = None
-    role: Role = Role.PRIMARY
-
-    def __str__(self) -> str:
-        if self.role is Role.STANDARD:
-            return f"standard {self.sample}"
-        where = f"{self.hole} {self.depths}" if self.hole else self.sample or "unnamed"
-        return f"{where} duplicate" if self.role is Role.DUPLICATE else where
-
-    @property
-    def depths(self) -> str:
-        return "" if self.from_m is None else f"{self.from_m:.10g}-{self.to_m:.10g} m"
-
-
-@dataclass(frozen=True)
-class Position:
-    """WGS 84. `accuracy_m` is horizontal, and None where the receiver gave nothing to judge it by."""
-
-    latitude_deg: float
-    longitude_deg: float
-    altitude_m: float | None = None
-    accuracy_m: float | None = None
-
-    def __str__(self) -> str:
-        accuracy = "" if self.accuracy_m is None else f" ±{self.accuracy_m:g} m"
-        return f"{self.latitude_deg:.5f}, {self.longitude_deg:.5f}{accuracy}"
-
-
-@dataclass(frozen=True)
 class StoredAnswer:
-    """`answer` is the result of `Answer.to_dict()`, and `model` the identity of the model that gave it.
+    """One of a scan's answers, and the identity of the model that gave it.
 
     `mean_of` holds the ids of an interval's spots where the answer is for their mean, and not for this scan alone.
     """
 
     model: str
-    answer: dict[str, Any]
+    answer: Answer
     mean_of: tuple[str, ...] = ()
 
 
@@ -102,6 +61,21 @@ class Entry:
     tags: tuple[str, ...] = ()
     confirmed: tuple[str, ...] = ()
     conflicts: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+
+    @property
+    def model_answer(self) -> Answer:
+        """The model's newest answer, which may be for the mean of the scan's interval."""
+        return self.answers[-1].answer if self.answers else Answer("unanswered")
+
+    @property
+    def own_answer(self) -> Answer:
+        """The model's newest answer for this scan alone."""
+        return next((one.answer for one in reversed(self.answers) if not one.mean_of), Answer("unanswered"))
+
+    @property
+    def answer(self) -> Answer:
+        """The answer that is shown: the model's newest, with any minerals that the geologist confirmed."""
+        return self.model_answer.confirmed_as(self.confirmed)
 
 
 @dataclass(frozen=True, eq=False)

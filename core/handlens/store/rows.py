@@ -6,8 +6,10 @@ from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any
 
+from handlens.identification.answer import Answer
+from handlens.spectra.place import Place, Position, Role
 from handlens.store.database import insert
-from handlens.store.records import Entry, Place, Position, Role, Standing, StoredAnswer
+from handlens.store.records import Entry, Standing, StoredAnswer
 
 _PLACE_COLUMNS = ("sample_name", "hole", "from_m", "to_m", "role")
 _POSITION_COLUMNS = [field.name for field in fields(Position)]
@@ -60,7 +62,10 @@ def read_entry(connection: sqlite3.Connection, row: sqlite3.Row) -> Entry:
         Standing(row["standing"]),
         None if row["latitude_deg"] is None else Position(*(row[column] for column in _POSITION_COLUMNS)),
         tuple(json.loads(row["faults"])),
-        tuple(StoredAnswer(model, json.loads(answer), tuple(json.loads(ids))) for model, answer, ids in answers),
+        tuple(
+            StoredAnswer(model, Answer.from_dict(json.loads(said)), tuple(json.loads(ids)))
+            for model, said, ids in answers
+        ),
         note=row["note"],
         tags=tuple(json.loads(row["tags"])),
         confirmed=tuple(json.loads(row["confirmed"])),

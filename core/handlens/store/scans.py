@@ -3,17 +3,19 @@
 import json
 import sqlite3
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from handlens.identification.answer import Answer
+from handlens.spectra.place import NOWHERE, Place, Position
 from handlens.store.database import StoreError, connect, insert, store_errors, transaction
 from handlens.store.edits import read_edit, record_edit
 from handlens.store.labels import read_label
-from handlens.store.records import Edit, Entry, Place, Position, Scan, Standing, WavelengthCheck
+from handlens.store.records import Edit, Entry, Scan, Standing, WavelengthCheck
 from handlens.store.rows import add_answer_row, entry_row, read_entry
 from handlens.store.search import COUNTS, IN_CONFLICT, Search
 
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 
 _ROWS_PER_PAGE = 500
 _EVERYTHING = Search()
-_NOWHERE = Place()
 
 
 class ScanStore:
@@ -49,7 +50,7 @@ class ScanStore:
         taken_at: datetime,
         *,
         time_source: str | None = None,
-        place: Place = _NOWHERE,
+        place: Place = NOWHERE,
         position: Position | None = None,
         faults: Sequence[str] = (),
     ) -> Scan:
@@ -73,12 +74,14 @@ class ScanStore:
             insert(self._connection, "scans", entry_row(scan) | self._write_parts(measurement))
         return scan
 
-    def add_answer(self, scan_id: str, model: str, answer: Mapping[str, Any], mean_of: Sequence[str] = ()) -> None:
-        """Earlier answers to the scan are kept."""
+    def add_answer(self, scan_id: str, answer: Answer, mean_of: Sequence[str] = ()) -> None:
+        """Add an answer to a scan, and keep its earlier ones."""
         with self.writing() as connection:
             [(revision,)] = self.query("SELECT coalesce(max(revision), 0) + 1 FROM answers WHERE scan = ?", [scan_id])
-            row = {"id": str(uuid.uuid4()), "scan": scan_id, "revision": revision, "model": model}
-            add_answer_row(connection, row | {"answer": json.dumps(dict(answer)), "mean_of": json.dumps(list(mean_of))})
+            row = {"id": str(uuid.uuid4()), "scan": scan_id, "revision": revision, "model": answer.model}
+            add_answer_row(
+                connection, row | {"answer": json.dumps(answer.to_dict()), "mean_of": json.dumps([*mean_of])}
+            )
 
     def edit(
         self,
@@ -165,18 +168,14 @@ class ScanStore:
         return [row["hole"] for row in rows]
 
     def hole(self, name: str) -> list[Scan]:
-        """The scans that count, by depth. The spots of one interval share their depths.
-
-        A practice hole is left out once a real one has its name.
-        """
+        """The scans that count in a hole's log, by depth. The spots of one interval share their depths."""
         rows = self.query(f"SELECT * FROM scans WHERE hole = ? AND {COUNTS} ORDER BY from_m, origin, sequence", [name])
-        rows = [row for row in rows if not row["simulated"]] or rows
         return [self._read_scan(row) for row in rows]
 
     def hole_bottom_m(self, name: str) -> float | None:
         """Where the deepest scan of `hole(name)` ends."""
-        bottoms = f"SELECT max(to_m) FROM scans WHERE hole = ? AND {COUNTS} GROUP BY simulated ORDER BY simulated"
-        return next((bottom_m for (bottom_m,) in self.query(bottoms, [name])), None)
+        bottom_m: float | None = self.query(f"SELECT max(to_m) FROM scans WHERE hole = ? AND {COUNTS}", [name])[0][0]
+        return bottom_m
 
     def add_wavelength_check(
         self, measurement: "Measurement", taken_at: datetime, time_source: str | None = None
@@ -236,7 +235,7 @@ class ScanStore:
         """In pages, because a cursor left open would keep the write-ahead log from being emptied."""
         condition, parameters = search.to_sql()
         # Named, or SQLite would walk the whole store in order to save sorting one hole.
-        index = "" if search.hole is None else "INDEXED BY scans_by_depth"
+        index = "INDEXED BY scans_by_depth" if search.hole else ""
         statement = (
             f"SELECT * FROM scans {index} WHERE {condition} "
             "AND (origin, sequence, id) > (:after_origin, :after_sequence, :after_id) "

@@ -1,54 +1,106 @@
-"""What to look for in the store. Every value reaches SQLite as a parameter, and none is a pattern."""
+"""The one query over the store, for the tablet, the commands and the handheld. Values reach SQLite as parameters."""
 
-from dataclasses import asdict, dataclass
-from datetime import date
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-COUNTS = "standing = 'kept' AND role = 'primary'"
+from handlens.identification.minerals import GROUPS
+
+_PRIMARY = "standing = 'kept' AND role = 'primary'"
+# What counts in a hole's log: kept, primary scans. Practice scans stop counting once a real hole has their name.
+COUNTS = f"""{_PRIMARY} AND (NOT simulated OR hole IS NULL
+    OR hole NOT IN (SELECT hole FROM scans WHERE hole IS NOT NULL AND {_PRIMARY} AND NOT simulated))"""
 IN_CONFLICT = "conflicts != '{}'"
+_MOST_WORDS, _LONGEST_WORD = 8, 60
+SHOWING = {
+    "kept": "standing = 'kept'",
+    "unnamed": "standing = 'kept' AND minerals = '[]' AND confirmed = '[]'",
+    "confirmed": "standing = 'kept' AND confirmed != '[]'",
+    "conflicts": IN_CONFLICT,
+    "withdrawn": "standing != 'kept'",
+    "all": "1",
+}
+# SQLite writes `minerals` without spaces, so a colon and a quote start a name, and a space starts a name's second word.
+_HAS_WORD = """(
+    sample_name GLOB :pattern{n} OR hole GLOB :pattern{n} OR note GLOB :pattern{n}
+    OR (:top{n} < to_m AND (from_m <= :top{n} OR from_m < :base{n}))
+    OR (tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value GLOB :pattern{n}))
+    OR iif(confirmed = '[]', instr(minerals, ':"' || :word{n}) OR instr(minerals, ' ' || :word{n}),
+        EXISTS (SELECT 1 FROM json_each(confirmed) WHERE value GLOB :pattern{n} OR instr(:kin{n}, json_quote(value))))
+)"""
+_HAS_MINERAL = """iif(confirmed = '[]', instr(minerals, ':' || json_quote(:mineral)),
+    EXISTS (SELECT 1 FROM json_each(confirmed) WHERE instr(:members, json_quote(value))))"""
+_DEPTHS = re.compile(r"(\d+(?:\.\d*)?)(?:-(\d+(?:\.\d*)?)?)?m?")
+_UNIT_OF_A_DEPTH = re.compile(r"(?<=\d) m(?!\S)")
 _CONDITIONS = {
     "scan_id": "substr(id, 1, length(:scan_id)) = lower(:scan_id)",
-    "in_conflict": f"({IN_CONFLICT}) = :in_conflict",
     "sequence": "sequence = :sequence",
     "hole": "hole = :hole",
     "sample": "instr(lower(sample_name), lower(:sample))",
     "from_m": "to_m > :from_m",
     "to_m": "from_m < :to_m",
-    "mineral": (
-        "EXISTS (SELECT 1 FROM json_each(minerals) "
-        "WHERE lower(:mineral) IN (json_extract(value, '$.name'), json_extract(value, '$.group')))"
-    ),
+    "mineral": _HAS_MINERAL,
     "status": "status = replace(lower(:status), ' ', '_')",
-    "since": "substr(taken_at, 1, 10) >= :since",
-    "until": "substr(taken_at, 1, 10) <= :until",
+    "since": "taken_at >= :since",
+    "until": "taken_at < :until",
+    "undated": "(time_source IS NULL) = :undated",
     "counting": f"({COUNTS}) = :counting",
 }
 
 
 @dataclass(frozen=True)
 class Search:
-    """A scan must meet every field that is not None.
+    """What to look for in a store. A scan must meet every field that is set."""
 
-    `sample` is part of a name. `from_m` and `to_m` select the intervals that reach between them. `mineral`, a name
-    or a group, and `status` refer to the newest answer. `since` and `until` are days in UTC, both included.
-    `counting` selects the scans that are kept, and neither duplicates nor standards. `scan_id` is the start of an id.
-    """
-
-    sequence: int | None = None
-    hole: str | None = None
-    sample: str | None = None
-    from_m: float | None = None
+    words: str = ""  # each is in its name, hole, note, tags or minerals, or is depths that it reaches
+    mineral: str | None = None  # or a group. Minerals that the geologist confirmed take the place of the model's
+    hole: str | None = None  # "" for spot samples
+    sample: str | None = None  # part of a name
+    from_m: float | None = None  # with to_m, the intervals that reach between them
     to_m: float | None = None
-    mineral: str | None = None
-    status: str | None = None
-    since: date | None = None
+    status: str | None = None  # of the model's newest answer
+    since: date | None = None  # with until, days in this computer's time zone, both included
     until: date | None = None
+    undated: bool | None = None  # whether no clock vouched for its time
+    showing: str = "all"  # a key of SHOWING
     counting: bool | None = None
-    in_conflict: bool | None = None
-    scan_id: str | None = None
+    sequence: int | None = None
+    scan_id: str | None = None  # or its start
 
     def to_sql(self) -> tuple[str, dict[str, Any]]:
         """Return a condition on `scans`, and its parameters."""
-        given = {name: value for name, value in asdict(self).items() if value is not None}
-        parameters = {name: value.isoformat() if isinstance(value, date) else value for name, value in given.items()}
-        return " AND ".join(_CONDITIONS[name] for name in given) or "1", parameters
+        values = {name: value for name in _CONDITIONS if (value := getattr(self, name)) is not None}
+        chosen = _CONDITIONS | ({"hole": "hole IS NULL"} if self.hole == "" else {})
+        conditions = [SHOWING[self.showing], *(chosen[name] for name in values)]
+        if self.since:
+            values["since"] = _midnight(self.since)
+        if self.until:
+            values["until"] = _midnight(self.until, days_later=1)
+        if self.mineral is not None:
+            mineral = self.mineral.strip().lower()
+            values |= {"mineral": mineral, "members": json.dumps([mineral, *GROUPS.get(mineral, ())])}
+        for n, word in enumerate(_UNIT_OF_A_DEPTH.sub("", self.words).replace("\0", " ").split()[:_MOST_WORDS]):
+            conditions.append(_HAS_WORD.format(n=n))
+            values |= {f"{name}{n}": value for name, value in _word_values(word[:_LONGEST_WORD]).items()}
+        return " AND ".join(conditions), values
+
+
+KEPT = Search(showing="kept")
+
+
+def _word_values(word: str) -> dict[str, Any]:
+    """The parameters of _HAS_WORD. LIKE ignores the case of ASCII alone, so the pattern lists both cases."""
+    classes = ("".join(sorted({c, c.lower()[0], c.upper()[0]})) for c in word)
+    pattern = "".join(f"[{cases}]" if len(cases) > 1 or cases in "*?[" else cases for cases in classes)
+    depths = _DEPTHS.fullmatch(word.replace(",", "."))
+    top_m, base_m = (float(depths[1]), float(depths[2] or depths[1])) if depths else (None, None)
+    kin = [name for group, names in GROUPS.items() if f" {word.lower()}" in f" {group}" for name in names]
+    return {"word": word.lower(), "pattern": f"*{pattern}*", "top": top_m, "base": base_m, "kin": json.dumps(kin)}
+
+
+def _midnight(day: date, days_later: int = 0) -> str:
+    """The start of a local day, as times are stored. The calendar's first and last days would overflow."""
+    day = min(max(day, date(1970, 1, 2)), date(9000, 1, 1)) + timedelta(days_later)
+    return datetime.combine(day, time()).astimezone(UTC).isoformat()

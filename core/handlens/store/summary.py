@@ -5,14 +5,11 @@ from handlens.store.records import Entry, Standing, WavelengthCheck
 
 def stored_minerals(entry: Entry, *, with_confidence: bool = False) -> str:
     """What the newest answer names, or why it names nothing."""
-    if not entry.answers:
-        return "unanswered"
-    answer = entry.answers[-1].answer
     labels = [
-        (mineral["name"] or f"{mineral['group']} group") + (f" {mineral['confidence']:.0%}" if with_confidence else "")
-        for mineral in answer["minerals"]
+        (mineral.name or f"{mineral.group} group") + (f" {mineral.confidence:.0%}" if with_confidence else "")
+        for mineral in entry.model_answer.minerals
     ]
-    return ", ".join(labels) or str(answer["status"]).replace("_", " ")
+    return ", ".join(labels) or entry.model_answer.status.replace("_", " ")
 
 
 def describe_entry(entry: Entry) -> str:
@@ -38,4 +35,5 @@ def describe_check(check: WavelengthCheck) -> str:
 
 
 def _time(record: Entry | WavelengthCheck) -> str:
-    return f"{record.taken_at:%Y-%m-%d %H:%M}Z{' ' if record.time_source else '?'}"
+    local = record.taken_at.astimezone().isoformat(" ", "minutes").replace("+00:00", "Z")
+    return f"{local}{' ' if record.time_source else '?'}"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from handlens.store.answering import identify_scan
 from handlens.store.records import Entry
 from handlens.store.summary import stored_minerals
 from handlens_device.controls.dialogues import (
@@ -91,7 +92,7 @@ class Menus:
 
     def _details(self) -> Dialogue[Outcome]:
         if scan := self._logbook.last_scan():
-            lines = details(self._models.identifier.identify(scan, self._logbook.spots_with(scan)))
+            lines = details(identify_scan(self._models.identifier, scan, self._logbook.spots_with(scan)))
             yield from read_pages("Details", pages("\n".join([f"Scan {scan.sequence}, {scan.place}", *lines])))
         return None
 

@@ -2,12 +2,13 @@
 
 import logging
 
+from handlens.identification.identifier import Identifier
+from handlens.store.answering import Result, answer_and_store
 from handlens.store.records import Scan
 from handlens_device.controls.feedback import Cue
 from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
-from handlens_device.recording import Identifier, Result
 from handlens_device.screen import prompts
 from handlens_device.screen.view import Body, Notice, Tone
 from handlens_device.screen.wording import sentence
@@ -37,7 +38,7 @@ def scan_rock(probe: Probe, logbook: Logbook, models: InstalledModels, surroundi
 
 def answer_scan(scan: Scan, logbook: Logbook, identifier: Identifier) -> Body:
     try:
-        return identifier.answer(logbook.store, scan, logbook.spots_with(scan))
+        return answer_and_store(identifier, logbook.store, scan, logbook.spots_with(scan))
     except Exception as error:  # whatever a model does, the scan is safe and the day goes on
         _log.exception("scan %s has no answer", scan.id)
         return Notice("Saved, with no answer", f"Scan {scan.sequence}, {scan.place}. {sentence(error)}", Tone.ASK)

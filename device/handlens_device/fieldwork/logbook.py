@@ -7,7 +7,8 @@ from datetime import datetime
 
 from handlens.calibration.measurement import Measurement
 from handlens.errors import InputError
-from handlens.store.records import Entry, Place, Position, Role, Scan, Standing
+from handlens.spectra.place import Place, Position, Role
+from handlens.store.records import Entry, Scan, Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 from handlens_device.fieldwork.progress import Detour, Hole, Progress, metres, to_mm
@@ -197,7 +198,8 @@ class Logbook:
     def counting_at(self, place: Place) -> list[Entry]:
         if place.hole is None or place.role is not Role.PRIMARY:
             return []
-        return list(self.store.entries(Search(hole=place.hole, from_m=place.from_m, to_m=place.to_m, counting=True)))
+        kept = self.store.entries(Search(hole=place.hole, from_m=place.from_m, to_m=place.to_m, showing="kept"))
+        return [entry for entry in kept if entry.place.role is Role.PRIMARY]
 
     def _require(self, scan_id: str | None, purpose: str) -> Entry:
         if scan_id is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from handlens.store.records import Place, Role
+from handlens.spectra.place import Place, Role
 
 
 def to_mm(depth_m: float) -> int:

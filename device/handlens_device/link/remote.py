@@ -8,11 +8,11 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from handlens.link.state import CheckState, HoleState, State
+from handlens.store.answering import Result
 from handlens.store.records import WavelengthCheck
 from handlens_device.fieldwork.progress import Hole
 from handlens_device.fieldwork.steps import Step
 from handlens_device.handheld import Handheld, NotNowError
-from handlens_device.recording import Result
 from handlens_device.screen.view import Notice, Tone, View
 from handlens_device.screen.wording import details
 

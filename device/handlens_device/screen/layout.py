@@ -3,8 +3,8 @@
 from PIL import Image
 from PIL.ImageDraw import ImageDraw
 
-from handlens.identification.answer import Mineral
-from handlens_device.recording import Result
+from handlens.identification.findings import Mineral
+from handlens.store.answering import Result
 from handlens_device.screen.colours import INK, PAPER, RED, YELLOW
 from handlens_device.screen.lettering import Box, fit, font, line_height_px, width_px, wrap, write
 from handlens_device.screen.spectrum import LEAST_HEIGHT_PX, draw_spectrum

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from handlens_device.recording import Result
+from handlens.store.answering import Result
 from handlens_device.screen.view import Body, Choice, Dial, Notice, PairingCode, Tone, View
 from handlens_device.screen.wording import details
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Protocol
 
-from handlens.store.records import Position
-from handlens_device.recording import Result
+from handlens.spectra.place import Position
+from handlens.store.answering import Result
 
 
 class Tone(Enum):

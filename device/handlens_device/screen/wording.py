@@ -1,7 +1,7 @@
 """A result in words, for the display and the terminal alike."""
 
 from handlens.identification.report import describe
-from handlens_device.recording import Result
+from handlens.store.answering import Result
 
 _UNCHECKED = "The wavelengths have not been checked on a standard."
 

@@ -9,7 +9,7 @@ from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from handlens.errors import InputError
-from handlens.formats.text import read_text
+from handlens.text import read_text
 from handlens_device.settings.sections import Settings
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}

@@ -8,7 +8,7 @@ from datetime import datetime
 
 import pynmea2
 
-from handlens.store.records import Position
+from handlens.spectra.place import Position
 
 FIX_LASTS_S = 3.0
 # GPS, differential, PPS and the two kinds of RTK. The higher codes are dead reckoning, manual entry and simulation.

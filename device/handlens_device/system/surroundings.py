@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from handlens.store.records import Position
+from handlens.spectra.place import Position
 from handlens_device.screen.view import Status
 from handlens_device.system.clock import Clock
 from handlens_device.system.disk import Disk

@@ -22,7 +22,7 @@ from handlens.formats.holes import read_holes
 from handlens.formats.holes.geology_log import read_geology_log
 from handlens.formats.tables import layout
 from handlens.simulation.band_table import synthesise
-from handlens.store.records import Place, Role
+from handlens.spectra.place import Place, Role
 from handlens.store.scans import ScanStore
 
 NM = np.arange(1300.0, 2500.0, 6)

@@ -19,7 +19,7 @@ from handlens.exports.results import INDICES
 from handlens.exports.scans import export_scans
 from handlens.identification import scalars
 from handlens.simulation.band_table import synthesise
-from handlens.store.records import Place
+from handlens.spectra.place import Place
 from handlens.store.scans import ScanStore
 
 NM = np.arange(1000.0, 2501, 5)

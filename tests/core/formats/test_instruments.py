@@ -136,18 +136,24 @@ def test_every_sample_gives_its_reference_values_or_a_right_refusal(shared_data)
 
 def test_real_files_keep_their_positions_and_times(shared_data):
     (near_munich,) = handlens.read(shared_data / "formats/asd/ww00045.asd").details
-    assert (near_munich.latitude_deg, near_munich.longitude_deg) == pytest.approx((48.2509, 11.7099), abs=1e-4)
+    assert (near_munich.position.latitude_deg, near_munich.position.longitude_deg) == pytest.approx(
+        (48.2509, 11.7099), abs=1e-4
+    )
     assert near_munich.taken_at.isoformat() == "2022-04-21T12:51:28+02:00"
     german, english = (
         handlens.read(shared_data / f"formats/sig/250527_0942_R001_T002-{locale}.sig").details
         for locale in ("de", "en")
     )
     assert german == english
-    assert (german[0].longitude_deg, german[0].taken_at) == (13.53415, datetime(2025, 5, 27, 9, 42, 59))
+    assert (german[0].position.longitude_deg, german[0].taken_at) == (13.53415, datetime(2025, 5, 27, 9, 42, 59))
     (romania,) = handlens.read(shared_data / "formats/sed/1456045_00115.sed").details
-    assert (romania.latitude_deg, romania.altitude_m, romania.serial_number) == (46.32004, 710.6, "1456045")
+    assert (romania.position.latitude_deg, romania.position.altitude_m, romania.serial_number) == (
+        46.32004,
+        710.6,
+        "1456045",
+    )
     chip = handlens.read(shared_data / "holes/SWMB007d/SWMB007d_chips_tsg.tsg").details[3]
-    assert (chip.hole, chip.from_m, chip.latitude_deg) == ("SWMB007d", 3.5, -23.88058)
+    assert (chip.place.hole, chip.from_m, chip.position.latitude_deg) == ("SWMB007d", 3.5, -23.88058)
 
 
 def test_a_range_that_stops_at_1700_nm_is_read_and_declined(shared_data):
@@ -212,7 +218,7 @@ def test_an_asd_header_gives_the_note_the_zone_the_position_and_saturation(tmp_p
     (details,) = read(tmp_path, "a.asd", asd(patch=patch)).details
     assert details.taken_at == datetime(2024, 1, 2, 9, 15, 30, tzinfo=timezone(timedelta(hours=8)))
     assert (details.note, details.saturated) == ("vein", ("SWIR2",))
-    assert (details.latitude_deg, details.longitude_deg) == (-23.88, 116.14)
+    assert (details.position.latitude_deg, details.position.longitude_deg) == (-23.88, 116.14)
 
 
 def test_overlapping_detectors_hand_over_half_way(tmp_path):

@@ -4,6 +4,7 @@ import contextlib
 import io
 import re
 import zipfile
+from dataclasses import astuple
 from datetime import UTC, datetime
 
 import numpy as np
@@ -20,6 +21,7 @@ from handlens.formats.options import AS_FOUND
 from handlens.formats.places import to_degrees
 from handlens.formats.tables import layout, long
 from handlens.formats.times import time_fields
+from handlens.spectra.place import Place, Position
 
 NM = np.arange(800, 2501, 100)
 A, B = SPECTRA = np.round(np.random.default_rng(0).uniform(0.2, 0.8, (2, NM.size)), 4)
@@ -180,16 +182,16 @@ def test_places_times_and_notes_are_kept_and_a_bad_cell_costs_only_itself(tmp_pa
     spectra = read(tmp_path, rows(header, first, second, separator=";").replace("0.", "0,").replace("10,2", "10.2"))
     good, bad = spectra.details
     assert spectra.ids[0] == "RC1 3.048-6.096 m"
-    assert good[:7] == ("RC1", 3.048, 6.096, -23.88, 116.14, None, datetime(2024, 10, 17, 14, 5))
+    assert good[:3] == (Place(None, "RC1", 3.048, 6.096), Position(-23.88, 116.14), datetime(2024, 10, 17, 14, 5))
     assert (good.note, good.warnings) == ("wet, soft", ())
-    assert (bad.from_m, bad.latitude_deg, bad.taken_at, len(bad.warnings)) == (None, None, None, 3)
+    assert (bad.from_m, bad.position, bad.taken_at, len(bad.warnings)) == (None, None, None, 3)
     assert spectra.reflectance == pytest.approx(SPECTRA)
 
 
 def test_a_label_may_give_the_hemisphere_and_the_unit_of_height(tmp_path):
     cells = [23.5, 116, 1000]
     (details, _) = read(tmp_path, rows(["Latitude (°S)", "Longitude (°E)", "Elevation (ft)"], cells, cells)).details
-    assert details[3:6] == pytest.approx((-23.5, 116, 304.8))
+    assert astuple(details.position)[:3] == pytest.approx((-23.5, 116, 304.8))
 
 
 @pytest.mark.parametrize("depths_first", [False, True])
@@ -234,7 +236,8 @@ def test_a_mistyped_wavelength_in_a_header_is_reported(tmp_path):
 def test_rows_of_depths_above_columns_of_spectra_are_kept(tmp_path):
     spectra = read(tmp_path, columns("Wavelength,a,b\nHole,RC1,RC1\nDepth (m),1.5,2.5", NM, A, B))
     assert [
-        (name, details.hole, details.from_m) for name, details in zip(spectra.ids, spectra.details, strict=True)
+        (name, details.place.hole, details.place.from_m)
+        for name, details in zip(spectra.ids, spectra.details, strict=True)
     ] == [
         ("a", "RC1", 1.5),
         ("b", "RC1", 2.5),
@@ -248,7 +251,7 @@ def test_a_depth_with_one_comma_and_three_digits_needs_other_decimal_commas(tmp_
     with pytest.raises(InputError, match="line 2: the depth '1,095' could have a decimal mark or a thousands"):
         read_holes(tmp_path)
     (tmp_path / "depths.csv").write_text("file;depth\na;1,095\nb;2,5\n")
-    assert [details.from_m for details in handlens.read(tmp_path).details] == [1.095, 2.5]
+    assert [details.place.from_m for details in handlens.read(tmp_path).details] == [1.095, 2.5]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import handlens
-from handlens.formats import text
+from handlens import text
 from handlens.formats.delimited import Table
 from handlens.formats.plain_numbers import plain_numbers
 

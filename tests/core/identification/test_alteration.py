@@ -7,8 +7,8 @@ from tests.real_spectra import case, samples
 
 import handlens
 from handlens.identification.alteration import suggest
-from handlens.identification.answer import Mineral
 from handlens.identification.candidates import choose_candidates, presets
+from handlens.identification.findings import Mineral
 from handlens.identification.minerals import RARE_EARTHS, group_of
 from handlens.inference.outputs import Outputs
 

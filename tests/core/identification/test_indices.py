@@ -1,7 +1,6 @@
 import csv
 import io
 from itertools import chain
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,12 +10,12 @@ from hypothesis import strategies as st
 import handlens
 from handlens.exports.results import write_results
 from handlens.formats.usgs_library import UsgsLibrary
-from handlens.holes.mineralogy import Mineralogy, consensus
-from handlens.holes.stored import stored_mineralogy
-from handlens.identification.answer import Mineral
+from handlens.holes.mineralogy import consensus
+from handlens.identification.answer import Answer, Basis
 from handlens.identification.composition import SERIES_OF
+from handlens.identification.findings import Mineral, Scalars
 from handlens.identification.minerals import GROUPS, group_of
-from handlens.identification.readings import Scan
+from handlens.identification.readings import Spectrum
 from handlens.identification.report import describe_scalars
 from handlens.identification.scalars import Found, measure_scalars
 from handlens.simulation.band_table import materials, synthesise
@@ -142,7 +141,7 @@ def test_error_bars_grow_with_the_wavelength_error():
 
 
 def measured(rock, *minerals, error_nm=1.0, flags=()):
-    return measure_scalars(minerals, Scan(NM, rock, estimate_noise(NM, rock), error_nm), flags)
+    return measure_scalars(minerals, Spectrum(NM, rock, estimate_noise(NM, rock), error_nm), flags)
 
 
 def mixed(**parts):
@@ -237,17 +236,19 @@ def test_a_class_is_as_sure_as_the_wavelengths():
 
 def test_a_domain_withholds_what_most_of_its_samples_do():
     minerals = [Mineral("illite", "white mica", 0.9, 1.0)]
-    dry = Mineralogy("identified", minerals, [], {"ISM": 2.0}, {"ISM": 0.3}, {"white_mica_class": "muscovitic"})
-    wet = Mineralogy("identified", minerals, [], {}, {}, {"white_mica_class": "phengitic"}, {"ISM": "the rock is wet"})
-    assert (consensus([dry, dry, wet]).indices, consensus([dry, dry, wet]).withheld) == ({"ISM": 2.0}, {})
-    assert (consensus([dry, wet, wet]).indices, consensus([dry, wet, wet]).withheld) == ({}, wet.withheld)
-    assert consensus([dry, wet]).withheld == {"white_mica_class": "the samples' classes differ"}
+    dry_indices = Scalars({"ISM": 2.0}, {"ISM": 0.3}, {"white_mica_class": "muscovitic"})
+    wet_indices = Scalars({}, {}, {"white_mica_class": "phengitic"}, {"ISM": "the rock is wet"})
+    dry, wet = (Answer("identified", minerals, basis=Basis(indices)) for indices in (dry_indices, wet_indices))
+    assert (consensus([dry, dry, wet]).scalars, consensus([dry, dry, wet]).scalars_withheld) == ({"ISM": 2.0}, {})
+    mostly_wet = consensus([dry, wet, wet])
+    assert (mostly_wet.scalars, mostly_wet.scalars_withheld) == ({}, wet.scalars_withheld)
+    assert consensus([dry, wet]).scalars_withheld == {"white_mica_class": "the samples' classes differ"}
 
 
 def test_a_stored_answer_without_reasons_or_classes_still_opens():
     answer = handlens.identify(NM, mixed(illite=1)).to_dict()
     del answer["scalars_withheld"], answer["composition"]
-    found = stored_mineralogy(SimpleNamespace(confirmed=(), answers=[SimpleNamespace(answer=answer)]))
-    assert (found.indices, found.composition, found.withheld) == (answer["scalars"], {}, {})
-    assert describe_scalars(found.indices, found.index_errors)[0][0] == "Al-OH"
-    assert write_results([answer], io.StringIO(), "results", ["id"]) == 1
+    found = Answer.from_dict(answer)
+    assert (found.scalars, found.composition, found.scalars_withheld) == (answer["scalars"], {}, {})
+    assert describe_scalars(found.scalars, found.scalar_errors)[0][0] == "Al-OH"
+    assert write_results([(found, {})], io.StringIO(), "results", ["id"]) == 1

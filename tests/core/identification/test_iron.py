@@ -7,8 +7,8 @@ from tests.real_spectra import FULL_NM, hole, samples, usgs
 
 import handlens
 from handlens.identification.additions import add_iron_oxide
-from handlens.identification.answer import Mineral
 from handlens.identification.decision import Verdict
+from handlens.identification.findings import Mineral
 from handlens.identification.iron import FerricBand
 from handlens.spectra.bands import measure_band
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import handlens
 from handlens.cli.main import main
-from handlens.identification.index_table import EXAMPLE_TABLE, LARGEST_BYTES, MOST_INDICES, OwnIndex
+from handlens.formats.index_table import EXAMPLE_TABLE, LARGEST_BYTES, MOST_INDICES
+from handlens.identification.own_indices import OwnIndex
 from handlens.simulation.band_table import synthesise
 from handlens.simulation.water import wetted
 from handlens_device.installed_models import InstalledModels

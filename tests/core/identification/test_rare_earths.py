@@ -8,11 +8,12 @@ from tests.core.identification.test_identify import NM, groups, names, rock
 from tests.real_spectra import FULL_NM, case, hole, samples, usgs
 
 import handlens
-from handlens.holes.mineralogy import Mineralogy, consensus
+from handlens.holes.mineralogy import consensus
 from handlens.identification import rare_earths
 from handlens.identification.additions import add_rare_earths
-from handlens.identification.answer import Mineral
+from handlens.identification.answer import Answer
 from handlens.identification.decision import Verdict
+from handlens.identification.findings import Mineral
 from handlens.plots.answer import plot_answers
 from handlens.simulation.band_table import band_shapes
 from handlens.spectra.resample import blur
@@ -113,5 +114,5 @@ def test_three_minerals_do_not_push_them_out_of_an_answer_or_a_domain():
     add_rare_earths(verdict, listed=True)
     assert "iron oxide" in verdict.notes[0]
     assert groups(verdict) == ["carbonate", "kaolin", "rare earths"]
-    domain = consensus([Mineralogy("identified", minerals, [], {}, {}) for minerals in (hosts, verdict.minerals)])
+    domain = consensus([Answer("identified", minerals) for minerals in (hosts, verdict.minerals)])
     assert groups(domain) == ["carbonate", "kaolin", "rare earths"]

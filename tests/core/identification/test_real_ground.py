@@ -10,7 +10,8 @@ from tests.core.identification.test_identify import NM, groups, names, rock
 from tests.real_spectra import FULL_NM, case, held_out, samples, usgs
 
 import handlens
-from handlens.holes.mineralogy import Mineralogy, consensus, describe_change
+from handlens.holes.mineralogy import consensus, describe_change
+from handlens.identification.answer import Answer
 from handlens.identification.minerals import GUIDES, WATER_ONLY
 from handlens.simulation.band_table import band_shapes
 
@@ -113,7 +114,7 @@ def test_a_guide_to_ore_is_named_with_its_bands(name):
 
 def test_a_domain_shows_clay_only_where_no_group_of_it_is_agreed():
     clay, kaolin, mica, calcite = (
-        Mineralogy("identified", [handlens.Mineral(None, group, 0.9, 1.0)], [], {}, {})
+        Answer("identified", [handlens.Mineral(None, group, 0.9, 1.0)])
         for group in ("clay", "kaolin", "white mica", "carbonate")
     )
     assert groups(consensus([clay, clay, kaolin, kaolin])) == ["kaolin"]

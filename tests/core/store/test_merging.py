@@ -10,14 +10,16 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from handlens import Answer, Mineral
 from handlens.calibration.measurement import Measurement
 from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
 from handlens.cli.scans import edit
 from handlens.errors import InputError
+from handlens.spectra.place import Place
 from handlens.store.browse import hole_extents
 from handlens.store.exchange import Cursor, changes_after, edits_after, merge_edits, merge_page
-from handlens.store.records import Place, Standing
+from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 from handlens.store.summary import stored_minerals
@@ -127,7 +129,7 @@ def test_a_mean_gives_way_to_the_spots_own_answer_while_its_spots_are_parted(thr
     (handheld, tablet, _), first = three
     last = add(handheld)
     for name, mean_of in (("calcite", []), ("talc", [first, last])):
-        handheld.add_answer(last, "field", {"status": "identified", "minerals": [{"name": name}]}, mean_of)
+        handheld.add_answer(last, Answer("identified", [Mineral(name, name, 0.9)], model="field"), mean_of)
     carry(handheld, tablet)
     for labels, shown in ((parting, "calcite"), ({"standing": Standing.KEPT, "place": START}, "talc")):
         tablet.edit(first, **labels)

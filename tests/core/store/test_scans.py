@@ -10,12 +10,14 @@ from datetime import UTC, datetime, timedelta, timezone
 import numpy as np
 import pytest
 
+from handlens import Answer
 from handlens.calibration.measurement import Measurement
 from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
 from handlens.calibration.wavelength import WavelengthCalibration
+from handlens.spectra.place import Place, Role
 from handlens.store.database import StoreError
-from handlens.store.records import Place, Role, Standing, StoredAnswer
+from handlens.store.records import Standing, StoredAnswer
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 
@@ -65,12 +67,12 @@ def test_new_answers_keep_the_earlier_ones(path):
         store.add_scan(measurement(), NOON)
         for model in ("paper", "field", "custom"):
             for scan in store.scans():
-                store.add_answer(scan.id, model, {"status": f"by {model}"})
+                store.add_answer(scan.id, Answer(f"by {model}", model=model))
         assert store.scan(scan.id).answers == tuple(
-            StoredAnswer(model, {"status": f"by {model}"}) for model in ("paper", "field", "custom")
+            StoredAnswer(Answer(f"by {model}", model=model)) for model in ("paper", "field", "custom")
         )
         with pytest.raises(StoreError, match="FOREIGN KEY"):
-            store.add_answer("no such scan", "paper", {})
+            store.add_answer("no such scan", Answer("noisy"))
         with pytest.raises(StoreError, match="holds no scan"):
             store.scan("no such scan")
 

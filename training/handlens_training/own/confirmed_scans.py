@@ -5,7 +5,8 @@ from pathlib import Path
 
 from handlens.errors import InputError
 from handlens.spectra.collection import in_ascending_order
-from handlens.store.records import Entry, Role, Scan, Standing
+from handlens.spectra.place import Role
+from handlens.store.records import Entry, Scan, Standing
 from handlens.store.scans import ScanStore
 from handlens_training.own.labelled import MOST_SPECTRA, Labelled
 

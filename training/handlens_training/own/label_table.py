@@ -8,8 +8,8 @@ from pathlib import Path
 import handlens
 from handlens.errors import InputError
 from handlens.formats.delimited import Lines, Row, is_missing
-from handlens.formats.text import read_blocks
 from handlens.spectra.collection import Spectra
+from handlens.text import read_blocks
 from handlens_training.own.labelled import MOST_SPECTRA, Labelled
 
 _HEADINGS = {

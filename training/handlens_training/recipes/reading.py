@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from handlens.errors import InputError
-from handlens.formats.text import read_text
 from handlens.identification.candidates import plain_name
 from handlens.inference.outputs import NO_MINERAL
 from handlens.inference.preprocessing import Preprocessing
 from handlens.spectra.resample import WIDEST_STEP_NM
+from handlens.text import read_text
 from handlens_training.recipes.recipe import (
     MOST_MINERALS,
     FieldAugmentation,

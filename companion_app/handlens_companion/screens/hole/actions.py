@@ -115,11 +115,9 @@ class HoleActions(Card):
                 buttons["Rescan"] = partial(ask_to_rescan, self._services, self._navigator, *interval)
             buttons["Open scan"] = partial(self._open_scan, picked.from_m)
             return span(picked.from_m, picked.to_m), sentence(picked.text), buttons
-        if isinstance(picked, Domain) and picked.mineralogy:
-            indices = [
-                f"{name} {index_value(name, value)}" for name, value in list(picked.mineralogy.indices.items())[:2]
-            ]
-            detail = ", ".join([counted(len(picked.rows), "sample"), picked.mineralogy.label, *indices])
+        if isinstance(picked, Domain) and picked.answer:
+            indices = [f"{name} {index_value(name, value)}" for name, value in list(picked.answer.scalars.items())[:2]]
+            detail = ", ".join([counted(len(picked.rows), "sample"), picked.answer.label, *indices])
             return (
                 f"Domain {span(picked.from_m, picked.to_m)}",
                 f"{detail}.",

@@ -67,9 +67,9 @@ class HoleList(RowList):
         x, left, right = area.x + dp(20), area.x + dp(42), area.right - dp(10)
         if item == self._chosen:
             paint.fill(area.inset(0, 2, dp(8), 1), theme.WARN.ground, 8)
-        if isinstance(item, Domain) and item.mineralogy:
-            minerals, depths = item.mineralogy.minerals, span(item.from_m, item.to_m)
-            name, label = decisions.name_of(item.from_m, item.to_m), item.mineralogy.label
+        if isinstance(item, Domain) and item.answer:
+            minerals, depths = item.answer.minerals, span(item.from_m, item.to_m)
+            name, label = decisions.name_of(item.from_m, item.to_m), item.answer.label
             paint.swatch(minerals[0].group if minerals else None, x, y, 26)
             two_lines(area, left, right, name or capital(label), f"{depths} · {label}" if name else depths)
         elif isinstance(item, Contact):

@@ -1,10 +1,8 @@
 """The cards beside a scan's plot."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
-from handlens.holes.stored import own_answer, stored_mineralogy
 from handlens.store.records import Scan, Standing
 from handlens.store.summary import stored_minerals
 from handlens_companion.screens import answer
@@ -32,17 +30,17 @@ def urgent(scan: Scan, save: edits.Save) -> list[Card]:
 
 
 def minerals(scan: Scan, save: edits.Save) -> Card:
-    stored, found = answer.newest_answer(scan), stored_mineralogy(scan)
+    stored, found = scan.model_answer, scan.answer
     names = [mineral.name or mineral.group for mineral in found.minerals]
     lines = [f"The model said: {stored_minerals(scan, with_confidence=True)}."] if scan.confirmed else []
     if spots := answer.spots_averaged(scan):
-        alone = minerals_line(stored_mineralogy(replace(scan, confirmed=()), own_answer(scan)))
+        alone = minerals_line(scan.own_answer)
         lines.append(f"For the mean of {spots} spots. This spot alone: {alone}.")
-    if (runners_up := stored.get("runners_up")) and stored["status"] in ("identified", "ambiguous"):
+    if (runners_up := stored.runners_up) and stored.status in ("identified", "ambiguous"):
         lines.append(f"Runners-up: {', '.join(f'{name} {score:.0%}' for name, score in runners_up.items())}.")
-    if (alteration := stored.get("alteration")) and not scan.confirmed:
-        caveat = f" ({alteration['caveat']})" if alteration["caveat"] else ""
-        lines.append(f"Suggests {alteration['suggestion']} alteration{caveat}.")
+    if (alteration := stored.alteration) and not scan.confirmed:
+        caveat = f" ({alteration.caveat})" if alteration.caveat else ""
+        lines.append(f"Suggests {alteration.suggestion} alteration{caveat}.")
     if scan.confirmed:
         first = PushButton(
             "Withdraw", partial(save, "Confirmation withdrawn", {"confirmed": []}, None), "undo", wide=True
@@ -58,12 +56,12 @@ def minerals(scan: Scan, save: edits.Save) -> Card:
 
 
 def indices(scan: Scan, find_like: Callable[[], object]) -> Card:
-    found = stored_mineralogy(scan)
+    found = scan.answer
     lines = [*(fact(*line) for line in index_lines(found)), *map(remark, withheld_lines(found))]
     bands: dict[str, list[str]] = {}
-    for band in answer.newest_answer(scan).get("evidence", ()):
-        seen = f"{band['position_nm']:.0f}" if band["position_nm"] else f"{band['reference_nm']:.0f} not seen"
-        bands.setdefault(band["mineral"], []).append(seen)
+    for band in scan.model_answer.evidence:
+        seen = f"{band.position_nm:.0f}" if band.position_nm else f"{band.reference_nm:.0f} not seen"
+        bands.setdefault(band.mineral, []).append(seen)
     similar = PushButton("Find scans like this one", find_like, "search", wide=True)
     return Card(
         caption("Indices"),
@@ -104,7 +102,7 @@ def details(scan: Scan, open_hole: Callable[[str, float | None], object]) -> Car
         fact("Sensor", f"{instrument.model} {instrument.serial_number}"),
         fact("Axis", f"Good to {calibration.uncertainty_nm:.1f} nm" if calibration else "Never checked"),
         scan.answers and fact("Model", scan.answers[-1].model),
-        *map(remark, answer.newest_answer(scan).get("notes", ())),
+        *map(remark, scan.model_answer.notes),
         hole and PushButton("Show in the hole", partial(open_hole, hole, scan.place.from_m), "hole", wide=True),
     )
 

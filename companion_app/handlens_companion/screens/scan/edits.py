@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from handlens.errors import InputError
-from handlens.holes.stored import stored_mineralogy
-from handlens.identification.decision import MOST_MINERALS
+from handlens.identification.findings import MOST_MINERALS
 from handlens.identification.minerals import GROUPS, group_of
 from handlens.plots.palette import GROUP_LOOKS
-from handlens.store.records import Entry, Place, Role, Standing
-from handlens_companion.screens.answer import newest_answer
+from handlens.spectra.place import Place, Role
+from handlens.store.records import Entry, Standing
 from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.dialogs import Chooser, Dialog, Option
 from handlens_companion.widgets.fields import Field, number_field
@@ -78,8 +77,8 @@ def add_tag(entry: Entry, save: Save) -> None:
 
 def correct_minerals(entry: Entry, save: Save) -> None:
     """Open the list of minerals to confirm, with the model's own candidates first."""
-    shown = [mineral.name or mineral.group for mineral in stored_mineralogy(entry).minerals]
-    names = dict.fromkeys([*shown, *newest_answer(entry).get("runners_up", ()), *KNOWN_MINERALS])
+    shown = [mineral.name or mineral.group for mineral in entry.answer.minerals]
+    names = dict.fromkeys([*shown, *entry.model_answer.runners_up, *KNOWN_MINERALS])
     options = [Option(n, mineral_title(n), group=group_of(n), aside=group_of(n) * (group_of(n) != n)) for n in names]
 
     def chosen(minerals: list[str]) -> None:

@@ -7,7 +7,6 @@ from functools import partial
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
-from handlens.holes.stored import stored_mineralogy
 from handlens.identification.minerals import group_of
 from handlens.simulation.band_table import materials
 from handlens.store.records import Scan
@@ -77,7 +76,7 @@ class ScanPlot(Card):
         own = _reference_minerals(scan)
         rest = [name for name in materials() if name in edits.KNOWN_MINERALS and name not in own]
         references = {n: Option(n, capital(n), "Reference curve, synthetic", group_of(n)) for n in own + rest}
-        scans = [Option(other, marked_place(other), minerals_line(stored_mineralogy(other))) for other in neighbours]
+        scans = [Option(other, marked_place(other), minerals_line(other.answer)) for other in neighbours]
         keep = Option(scan, "Keep this scan on the plot", "To compare it with any scan that you open next")
         options = [*(references[name] for name in own), keep, *scans, *(references[name] for name in rest)]
         Chooser("Compare with", options, partial(self._overlay, scan))
@@ -103,7 +102,7 @@ def _usual_reference(scan: Scan) -> list[str]:
 
 def _reference_minerals(scan: Scan) -> list[str]:
     """The minerals that have a curve and bear on this scan: the confirmed, the named, then the runners-up."""
-    stored = answer.newest_answer(scan)
-    names = [*scan.confirmed, *(band["mineral"] for band in stored.get("evidence", ()))]
-    names += stored.get("runners_up", ()) if names or stored.get("status") == "ambiguous" else ()
+    stored = scan.model_answer
+    names = [*scan.confirmed, *(band.mineral for band in stored.evidence)]
+    names += stored.runners_up if names or stored.status == "ambiguous" else ()
     return [name for name in dict.fromkeys(names) if name in materials()]

@@ -9,8 +9,8 @@ from typing import Any
 from handlens.holes.intervals import span
 from handlens.identification.minerals import group_of
 from handlens.store import browse
-from handlens.store.browse import Selection
 from handlens.store.scans import ScanStore
+from handlens.store.search import KEPT, Search
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.dialogs import Chooser, Option
@@ -49,10 +49,11 @@ def _holes(store: ScanStore) -> list[Option]:
 def _days(store: ScanStore) -> list[Option]:
     week = date.today() - timedelta(6), date.today()
     options = [
-        Option({"days": days, "undated": False}, title) for days, title in ((None, "Any day"), (week, "Last 7 days"))
+        Option({"since": since, "until": until, "undated": None}, title)
+        for since, until, title in ((None, None, "Any day"), (*week, "Last 7 days"))
     ]
     for day, count in browse.day_counts(store):
-        change = {"days": day and (day, day), "undated": not day}
+        change = {"since": day, "until": day, "undated": None if day else True}
         options.append(Option(change, day_name(day) if day else "No clock", aside=f"{count:,}"))
     return options
 
@@ -68,7 +69,7 @@ class Filters:
     """The search field and four menus. Each option's value is a change to `selection`."""
 
     def __init__(self, worker: Worker, changed: Callable[[], object]) -> None:
-        self.selection = Selection()
+        self.selection = KEPT
         self._worker, self._changed = worker, changed
         self.search = Field("Search", hint="Name, depth, note or tag", icon="search")
         self.search.input.bind(text=lambda *_: self.select(replace(self.selection, words=self.search.value)))
@@ -77,19 +78,19 @@ class Filters:
             for name in _MENUS
         }
 
-    def select(self, selection: Selection) -> None:
+    def select(self, selection: Search) -> None:
         if selection == self.selection:
             return
         self.selection = selection
         if selection.words != self.search.value:
             self.search.input.text = selection.words
-        days = selection.days
+        since = selection.since
         titles = {
             "Mineral": selection.mineral and mineral_title(selection.mineral),
             "Hole": "Spots" if selection.hole == "" else selection.hole,
             "Date": "No clock"
             if selection.undated
-            else days and (day_name(days[0]) if days[0] == days[1] else "7 days"),
+            else since and (day_name(since) if since == selection.until else "7 days"),
             "Show": selection.showing != "kept" and _SHOWING[selection.showing].split(" or ")[0],
         }
         for name, title in titles.items():
@@ -97,7 +98,7 @@ class Filters:
         self._changed()
 
     def clear(self) -> None:
-        self.select(Selection())
+        self.select(KEPT)
 
     def _open(self, name: str) -> None:
         def chosen(change: dict[str, Any]) -> None:

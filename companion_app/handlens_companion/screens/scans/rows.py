@@ -8,11 +8,10 @@ import numpy as np
 from kivy.metrics import dp
 
 from handlens.arrays import Floats, Ints
-from handlens.holes.stored import stored_mineralogy
 from handlens.store import browse
 from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
-from handlens_companion.screens.answer import marks, newest_answer, spots_averaged
+from handlens_companion.screens.answer import marks, spots_averaged
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.lists import RowList
 from handlens_companion.widgets.paint import Area
@@ -73,7 +72,7 @@ class ScanList(RowList):
             self._read_ahead()
             paint.fill(Area(left, y - dp(7), area.width / 3, dp(14)), theme.GRID, 7)
             return
-        scan, found = item.scan, stored_mineralogy(item.scan)
+        scan, found = item.scan, item.scan.answer
         paint.swatch(found.minerals[0].group if found.minerals else None, area.x + dp(24), y, 32)
         if self.width > dp(_WITH_CURVE_DP):
             if self._likeness is None:
@@ -97,13 +96,13 @@ class ScanList(RowList):
             if colours is not theme.INFO or x + paint.text_width(words, theme.SMALL, True) + dp(14) <= right:
                 x += paint.badge(words, x, y + dp(12), colours) + dp(4)
         signs = [("tick", theme.GOOD.ink)] if scan.confirmed else []
-        signs += [("warning", theme.WARN.ink)] if scan.faults or newest_answer(scan).get("warnings") else []
+        signs += [("warning", theme.WARN.ink)] if scan.faults or scan.model_answer.warnings else []
         x, y = left, y - dp(13)
         for icon, colour in signs:
             paint.icon(icon, x + dp(8), y, colour, 17)
             x += dp(22)
         mean = f"Mean of {spots}: " if (spots := spots_averaged(scan)) and not scan.confirmed else ""
-        x += paint.text(mean + minerals_line(stored_mineralogy(scan)), x, y, theme.BODY - 1, width=right - x) + dp(10)
+        x += paint.text(mean + minerals_line(scan.answer), x, y, theme.BODY - 1, width=right - x) + dp(10)
         if scan.note and right - x > dp(70):
             paint.text(f"“{scan.note}”", x, y, theme.BODY - 2, theme.MUTED, width=right - x)
 

@@ -1,6 +1,6 @@
 """Every scan on the tablet, as a list or by position."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -9,9 +9,11 @@ from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
 from handlens.arrays import Floats, Ints
+from handlens.exports.results import INDICES
 from handlens.store import browse
 from handlens.store.records import Entry
 from handlens.store.scans import ScanStore
+from handlens.store.search import KEPT
 from handlens_companion.charts.positions import PositionChart
 from handlens_companion.screens.base import Screen, heading, landscape
 from handlens_companion.screens.navigator import Navigator
@@ -24,11 +26,6 @@ from handlens_companion.widgets.dialogs import Chooser, Option
 from handlens_companion.widgets.layout import Card, Column, Row, Text, empty_state, remark
 from handlens_companion.wording import counted, index_title
 from handlens_companion.work import likeness
-
-_BANDS = (
-    "2200", "2250", "2350", "2320", "2290", "2390", "carbonate", "1480", "1550", "1760", "1900", "ferric", "gibbsite"
-)  # fmt: skip
-_INDICES = ["ISM", "Kx", *(f"{band}{kind}" for band in _BANDS for kind in "WD"), "kaolin_composition"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +68,7 @@ class ScansScreen(Screen):
 
     def show_hole(self, name: str) -> None:
         self._like = None
-        self.filters.select(browse.Selection(hole=name))
+        self.filters.select(replace(KEPT, hole=name))
 
     def show_like(self, entry: Entry) -> None:
         self._like, self._afresh = entry, True
@@ -92,7 +89,7 @@ class ScansScreen(Screen):
             self.services.errands.run(likeness.index_some, self._indexed, replaces=self)
         else:
             self._search()
-        self._clear.disabled = not self._like and self.filters.selection == browse.Selection()
+        self._clear.disabled = not self._like and self.filters.selection == KEPT
         if bool(self._like) != bool(self._banner.parent):
             self.arrange()
 
@@ -161,5 +158,5 @@ class ScansScreen(Screen):
             self._colouring.change(f"Colour by {index or 'mineral'}")
             self.refresh()
 
-        options = [Option(name, name, aside=index_title(name)) for name in _INDICES]
+        options = [Option(name, name, aside=index_title(name)) for name in INDICES]
         Chooser("Colour by", [Option(None, "Strongest mineral"), *options], chosen, [self._index])

@@ -30,20 +30,20 @@ class Samples:
 
     def add(self, wavelength_nm: Floats, reflectance: Floats, details: Details) -> None:
         """A saturated spectrum counts as none, since its shape is false."""
-        assert details.from_m is not None
-        assert details.to_m is not None
+        assert details.place.from_m is not None
+        assert details.place.to_m is not None
         if details.masked:
-            self._masked_m.append(details.from_m)
+            self._masked_m.append(details.place.from_m)
             return
         last_nm = self._runs[-1][0] if self._runs else None
         if last_nm is None or not (last_nm is wavelength_nm or np.array_equal(last_nm, wavelength_nm)):
             self._runs.append((wavelength_nm, bytearray()))
         values = reflectance * np.nan if details.swir_saturated else reflectance
         self._runs[-1][1].extend(values.astype(self._number_type, copy=False).tobytes())
-        self._pairs_m.extend((details.from_m, details.to_m))
+        self._pairs_m.extend((details.place.from_m, details.place.to_m))
         self._simulated |= details.simulated
         for warning in details.warnings:
-            self._warned[warning].append(details.from_m)
+            self._warned[warning].append(details.place.from_m)
 
     def mark_gaps(self) -> None:
         """A stacked table may leave out the rows of missing bands. That is no change of instrument."""
@@ -95,9 +95,9 @@ def gather(blocks: Iterable[Spectra], name: str, number_type: type[np.floating[A
     holes: dict[str, Samples] = {}
     for block in blocks:
         for spectrum, details, reflectance in zip(block.ids, block.details, usable_reflectance(block), strict=True):
-            if details.from_m is None:
+            if details.place.from_m is None:
                 raise InputError(f"the file does not give every sample a depth: {spectrum!r} has none")
-            if (hole := details.hole or name) not in holes:
+            if (hole := details.place.hole or name) not in holes:
                 holes[hole] = Samples(hole, number_type)
             holes[hole].add(block.wavelength_nm, reflectance, details)
     return list(holes.values())

@@ -14,7 +14,7 @@ from handlens.formats.libraries.tsg import DataSet
 from handlens.formats.options import ReadOptions
 from handlens.formats.raw import Raw
 from handlens.formats.tables.depth_columns import LARGEST_HOLE_BYTES
-from handlens.formats.text import check_size
+from handlens.text import check_size
 
 # A larger table is held in single precision, which is still finer than any spectrometer.
 _LARGE_TABLE_BYTES = 50_000_000

@@ -16,9 +16,9 @@ from handlens.formats.marks import with_marks
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.pairs import envi_pair
 from handlens.formats.raw import Quantity, Raw
-from handlens.formats.text import LARGEST_FILE_BYTES, LARGEST_STREAM_BYTES, check_size
 from handlens.formats.units import without_nulls
 from handlens.spectra.collection import rows_per_block
+from handlens.text import LARGEST_FILE_BYTES, LARGEST_STREAM_BYTES, check_size
 
 _DATA_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
 _FIELD = re.compile(r"\n[ \t]*(\w[^=\n]{0,80})=(\s{0,9}\{|[^\n]*)")

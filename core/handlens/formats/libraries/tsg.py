@@ -17,10 +17,11 @@ from handlens.formats.options import ReadOptions
 from handlens.formats.pairs import tsg_pair
 from handlens.formats.places import position_fields
 from handlens.formats.raw import Raw
-from handlens.formats.text import LARGEST_FILE_BYTES, LARGEST_STREAM_BYTES, check_size
 from handlens.formats.times import time_fields
 from handlens.formats.units import without_nulls
 from handlens.spectra.collection import Details, rows_per_block
+from handlens.spectra.place import Place
+from handlens.text import LARGEST_FILE_BYTES, LARGEST_STREAM_BYTES, check_size
 
 _SECTION = re.compile(r"\[([^\]\n]+)\][ \t]*\n?")
 _FIELD = re.compile(r"(?:^|\s)([A-Z]{1,2})=")
@@ -126,7 +127,7 @@ class DataSet:
         if depth_m is None or not 0 <= depth_m < math.inf:
             return shared
         hole = self.hole if self._one_hole else fields.get("H", "").strip() or self.hole
-        return Details(hole, depth_m, depth_m, *shared[3:])
+        return shared._replace(place=Place(None, hole, depth_m, depth_m))
 
     def _add_scalars(self, details: list[Details], scalars: Floats) -> None:
         columns = {role: without_nulls(scalars[:, column]) for role, column in self._scalars}

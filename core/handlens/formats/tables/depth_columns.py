@@ -20,7 +20,7 @@ from handlens.formats.delimited import (
     to_number,
 )
 from handlens.formats.labels import as_name, names_a_summary
-from handlens.formats.text import read_blocks
+from handlens.text import read_blocks
 
 METRES_PER = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "feet": 0.3048}
 _UNIT = "|".join(METRES_PER)

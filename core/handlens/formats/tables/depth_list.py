@@ -11,6 +11,7 @@ from handlens.formats.delimited import Row, is_missing
 from handlens.formats.options import ReadOptions
 from handlens.formats.tables.depth_columns import DepthColumns, cell_of, open_depth_table
 from handlens.spectra.collection import Details, Spectra
+from handlens.spectra.place import Place
 
 # In order of preference, since a table may have a sample number beside the file's name.
 _NAME_LABELS = (
@@ -28,7 +29,7 @@ class Listed(NamedTuple):
     to_m: float
 
     def placed(self, details: Details) -> Details:
-        return details._replace(hole=self.hole, from_m=self.from_m, to_m=self.to_m)
+        return details._replace(place=Place(None, self.hole, self.from_m, self.to_m))
 
 
 def listed_spectra(columns: DepthColumns, rows: Iterator[Row]) -> Iterator[Listed]:

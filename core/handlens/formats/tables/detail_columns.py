@@ -16,6 +16,7 @@ from handlens.formats.places import position_fields, to_degrees
 from handlens.formats.tables.depth_columns import METRES_PER, NO_DEPTHS, as_depth_header, names_a_hole, plain_label
 from handlens.formats.times import order_shown_by, time_fields
 from handlens.spectra.collection import Details
+from handlens.spectra.place import Place
 
 _DEGREES = "(?:deg|degrees|dd|decimal|wgs84|gda94|gda2020)*"
 _ROLES = {
@@ -75,7 +76,7 @@ class DetailColumns:
         if not self.used:
             return None
         if self._depths and self._options.depths_needed:
-            return [Details(*self._depths.place(row)) for row in rows]
+            return [Details(Place(None, *self._depths.place(row))) for row in rows]
         if not self._order and (column := self._at.get("date", self._at.get("time"))) is not None:
             self._order = order_shown_by({row.cells[column].strip() for row in rows})
         return [self._of_row(row) for row in rows]
@@ -85,11 +86,11 @@ class DetailColumns:
         cells = {role: cell for role, cell in cells.items() if not is_missing(cell)}
         fields: dict[str, Any] = {"note": as_name(cells.get("note", ""))}
         warnings = self._warnings
-        if self._hole is not None:
-            fields["hole"] = as_name(row.cells[self._hole]) or None
+        hole = None if self._hole is None else as_name(row.cells[self._hole]) or None
+        fields["place"] = Place(hole=hole)
         if self._depths and not all(is_missing(row.cells[column]) for column in self.of_depths):
             try:
-                _, fields["from_m"], fields["to_m"] = self._depths.place(row)
+                fields["place"] = Place(None, hole, *self._depths.place(row)[1:])
             except InputError as error:
                 warnings += (f"Its depth was left out: {error}.",)
         if "latitude" in cells and "longitude" in cells:

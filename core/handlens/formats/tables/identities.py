@@ -63,7 +63,9 @@ def _id_column(cells: list[str], taken: set[int], before: int) -> int | None:
 
 
 def _by_depth(details: Details, name: str) -> str:
-    if details.from_m is None:
-        return details.hole or ""
-    depths = f"{details.from_m:.10g}" + (f"-{details.to_m:.10g}" if details.to_m != details.from_m else "")
-    return f"{details.hole or name} {depths} m"
+    if details.place.from_m is None:
+        return details.place.hole or ""
+    depths = f"{details.place.from_m:.10g}" + (
+        f"-{details.place.to_m:.10g}" if details.place.to_m != details.place.from_m else ""
+    )
+    return f"{details.place.hole or name} {depths} m"

@@ -20,8 +20,8 @@ from handlens.formats.delimited import (
 from handlens.formats.labels import FEWEST_BANDS_IN_A_ROW, band_columns, names_an_axis
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.raw import Raw
-from handlens.formats.text import LARGEST_STREAM_BYTES, read_blocks
 from handlens.formats.units import is_ordered
+from handlens.text import LARGEST_STREAM_BYTES, read_blocks
 
 _ROWS_AHEAD = 16
 _WIDEST_LONG_TABLE = 40

@@ -4,17 +4,16 @@ import difflib
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from handlens.errors import InputError
 from handlens.formats.delimited import Lines, Row, is_missing, to_number
-from handlens.formats.text import read_blocks
 from handlens.identification.candidates import known_names
+from handlens.identification.own_indices import OwnIndex
 from handlens.inference.model import Model
+from handlens.text import read_blocks
 
 FORMAT_VERSION = 1
-OWN_PREFIX = "own_"
 MOST_INDICES, LARGEST_BYTES = 20, 1_000_000
 EXAMPLE_TABLE = Path(__file__).with_name("own_indices.csv")
 _LONGEST_NAME, _MOST_TERMS = 30, 6
@@ -34,27 +33,6 @@ _BETWEEN_MINERALS = re.compile("[+,;&/|]| and | or ", re.IGNORECASE)
 _PLUS = re.compile(r"(?<!\d[eE])\+")
 _NOT_AN_INDEX = re.compile(r"#.*|[\[(]?nm[])]?", re.DOTALL)  # a comment, or a row of units
 _THOUSANDS = re.compile(r"(?<![\d.,])([12])[, '\u2019](?=\d{3}(?!\d))")
-
-
-@dataclass(frozen=True)
-class OwnIndex:
-    """A band in `window_nm` or, without one, the sum of reflectance at `numerator_nm` over that at `denominator_nm`."""
-
-    name: str
-    window_nm: tuple[float, float] | None = None
-    numerator_nm: tuple[float, ...] = ()
-    denominator_nm: tuple[float, ...] = ()
-    minerals: frozenset[str] = frozenset()  # one of these must be found; none means any rock
-    without: frozenset[str] = frozenset()  # any of these withholds it
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        """Its names among an answer's scalars. The prefix keeps them apart from those of any later release."""
-        return tuple(f"{OWN_PREFIX}{self.name}_{part}" for part in (("W", "D") if self.window_nm else ("ratio",)))
-
-    @property
-    def wavelengths_nm(self) -> tuple[float, ...]:
-        return self.window_nm or (*self.numerator_nm, *self.denominator_nm)
 
 
 def read_indices(path: str | os.PathLike[str], model: Model | None = None) -> tuple[OwnIndex, ...]:

@@ -3,14 +3,14 @@
 import csv
 from pathlib import Path
 
-from handlens.exports.cells import as_text, reasons_in_words
+from handlens.exports.cells import as_text
 from handlens.files import whole_text_file
 from handlens.holes.clustering import Clusters
 from handlens.holes.intervals import metres
 from handlens.holes.log import HoleLog
-from handlens.holes.mineralogy import Mineralogy
+from handlens.identification.answer import Answer, reasons_in_words
 from handlens.identification.composition import SERIES_OF
-from handlens.identification.decision import MOST_MINERALS
+from handlens.identification.findings import MOST_MINERALS
 
 TableRow = dict[str, str]
 _INDEX_PREFIX = "index_"
@@ -30,9 +30,9 @@ def domain_rows(log: HoleLog) -> list[TableRow]:
             "top_width_m": metres(top[0].base_m - top[0].top_m) if top else "",
             "top_strength": f"{top[0].strength:.2f}" if top else "",
             "top_change": top[1].summary if top else "",
-            "flags": " ".join(domain.mineralogy.flags) if domain.mineralogy else "",
+            "flags": " ".join(domain.answer.flags) if domain.answer else "",
         }
-        rows.append(row | _mineral_cells(domain.mineralogy))
+        rows.append(row | _mineral_cells(domain.answer))
     return rows
 
 
@@ -68,7 +68,7 @@ def _place(log: HoleLog, from_m: float, to_m: float) -> TableRow:
     }
 
 
-def _mineral_cells(found: Mineralogy | None) -> TableRow:
+def _mineral_cells(found: Answer | None) -> TableRow:
     if not found:
         return {}
     cells = {"status": found.status, "assemblage": found.label}
@@ -79,5 +79,5 @@ def _mineral_cells(found: Mineralogy | None) -> TableRow:
         cells[f"confidence_{place + 1}"] = f"{mineral.confidence:.2f}" if mineral else ""
         cells[f"share_{place + 1}"] = f"{mineral.share:.2f}" if mineral and mineral.share is not None else ""
     cells |= {series.key: found.composition.get(series.key, "") for series in SERIES_OF.values()}
-    cells["indices_withheld"] = as_text(reasons_in_words(found.withheld))
-    return cells | {as_text(f"{_INDEX_PREFIX}{name}"): f"{value:.5g}" for name, value in found.indices.items()}
+    cells["indices_withheld"] = as_text(reasons_in_words(found.scalars_withheld))
+    return cells | {as_text(f"{_INDEX_PREFIX}{name}"): f"{value:.5g}" for name, value in found.scalars.items()}

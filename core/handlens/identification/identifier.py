@@ -1,0 +1,160 @@
+"""The one path from a spectrum to its answer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from handlens.arrays import Bools, Floats
+from handlens.errors import InputError
+from handlens.identification import additions, iron, quality, rare_earths, wording
+from handlens.identification.alteration import Rule
+from handlens.identification.answer import Answer, Answers
+from handlens.identification.axis import Axis, axis_for
+from handlens.identification.candidates import Candidates, choose_candidates, favouring, plain_name
+from handlens.identification.decision import Judge, Verdict
+from handlens.identification.minerals import RARE_EARTHS, WATER_ONLY, has_own_band
+from handlens.identification.own_indices import OwnIndex
+from handlens.identification.workings import Setting, Workings
+from handlens.inference.model import Model
+from handlens.inference.outputs import UNNAMED_PREFIX
+from handlens.spectra.collection import SOMEWHERE_IN_THE_SWIR, Details, Spectra
+from handlens.spectra.saturation import usable_reflectance
+
+_SPECTRA_PER_STEP = 256
+
+
+@dataclass(frozen=True)
+class Identifier:
+    """A model with the user's choices. The commands, the library and the handheld all get their answers here."""
+
+    model: Model
+    preset: str | None = None
+    minerals: Sequence[str] | None = None
+    rules: Sequence[Rule] | None = None
+    indices: Sequence[OwnIndex] = ()
+
+    def __post_init__(self) -> None:
+        self._candidates()  # a mistyped name fails now, and not at the first rock
+
+    def answers(self, spectra: Spectra, wavelength_error_nm: float | None = None) -> Answers:
+        """Answer each spectrum, heeding what its details say of saturation."""
+        if spectra.wavelength_nm[-1] < 100:
+            raise InputError(f"the wavelengths end at {spectra.wavelength_nm[-1]:g}; give them in nanometres")
+        if wavelength_error_nm is not None and not 0 <= wavelength_error_nm < np.inf:
+            raise InputError("the wavelength error must be a number of nanometres, zero or more")
+        bundle, candidates = self.model.bundle, self._candidates()
+        axis, preset = axis_for(spectra.wavelength_nm, bundle.preprocessing), self.preset and plain_name(self.preset)
+        setting = Setting(
+            bundle.outputs.minerals, axis.wavelength_nm, wavelength_error_nm, self.rules, preset, self.indices
+        )
+        answers = Answers()
+        for start in range(0, len(spectra), _SPECTRA_PER_STEP):
+            answers += _answers(self.model, setting, candidates, axis, spectra[start : start + _SPECTRA_PER_STEP])
+        return answers
+
+    def _candidates(self) -> Candidates | None:
+        return choose_candidates(self.model.bundle.outputs, self.preset, self.minerals)
+
+
+def _answers(
+    model: Model, setting: Setting, candidates: Candidates | None, axis: Axis, spectra: Spectra
+) -> Iterator[Answer]:
+    reflectance = usable_reflectance(spectra).astype(float, copy=False)
+    cleaned, sunlit = axis.cleaner.clean(reflectance)
+    verdicts: dict[int, Verdict] = {}
+    for rows, measured in _by_measured_bands(~np.isnan(cleaned)):
+        part = axis_for(axis.wavelength_nm[measured], model.bundle.preprocessing)
+        verdicts |= zip(rows, _verdicts(model, setting, candidates, part, cleaned[rows][:, measured]), strict=True)
+    clipped = quality.saturated_rows(reflectance)
+    for row, (name, details, spectrum) in enumerate(zip(spectra.ids, spectra.details, reflectance, strict=True)):
+        verdict = verdicts[row]
+        if details.swir_saturated or row in clipped:
+            verdict = _declined("saturated", verdict)
+            verdict.notes += [wording.PERCENT_NOTE] if (spectrum > 2).mean() > 0.5 else []
+        elif verdict.scores is None and model.bundle.preprocessing.plan(axis.wavelength_nm[np.isfinite(spectrum)]):
+            # The range was measured, but its values were zero or impossible.
+            verdict = _declined("too_dark" if np.nanmax(spectrum) < 0.05 else "noisy", verdict)
+        elif sunlit[row]:
+            verdict.flags.append("sunlit")
+        notes, basis = verdict.notes + _notes_from(details), Workings(setting, verdict, cleaned[row])
+        yield Answer(
+            verdict.status, verdict.minerals, verdict.flags, notes, verdict.advice, name or None, model.identity, basis
+        )
+
+
+def _notes_from(details: Details) -> list[str]:
+    notes = list(details.warnings)
+    if details.saturated and details.saturated != SOMEWHERE_IN_THE_SWIR:
+        notes.append(f"The file reports saturation in {', '.join(details.saturated)}, which was not used.")
+    return notes + ["The data set's final mask excludes this sample."] * details.masked
+
+
+def _by_measured_bands(measured: Bools) -> Iterator[tuple[list[int], Bools]]:
+    rows_of: dict[bytes, list[int]] = {}
+    for row, bands in enumerate(measured):
+        rows_of.setdefault(bands.tobytes(), []).append(row)
+    return ((rows, measured[rows[0]]) for rows in rows_of.values())
+
+
+def _verdicts(
+    model: Model, setting: Setting, candidates: Candidates | None, axis: Axis, spectra: Floats
+) -> Iterator[Verdict]:
+    """Decide on spectra that have all the bands of this axis."""
+    preprocessing, outputs = model.bundle.preprocessing, model.bundle.outputs
+    wavelength_nm, plan = axis.wavelength_nm, axis.plan
+    if plan is None:
+        covered = f"{wavelength_nm[0]:.0f}-{wavelength_nm[-1]:.0f} nm" if wavelength_nm.size else "nothing"
+        advice = wording.range_advice(covered, preprocessing.needed_low_nm, preprocessing.needed_high_nm)
+        yield from (Verdict("range_too_short", advice=advice) for _ in spectra)
+        return
+    resampled = plan.resample(spectra)
+    chances = outputs.chances(model.network.logits(plan.inputs(resampled, setting.wavelength_error_nm)))
+    if candidates is not None:
+        chances = favouring(chances, outputs, candidates.mask)
+    mask_bytes = None if candidates is None else candidates.mask.tobytes()
+    judge, unseen = _judge_for(model, float(plan.measured_nm[0]), mask_bytes)
+    # The paper's model gives one name and nothing else.
+    takes_additions, rare_earths_listed = outputs.heads == "assemblage", candidates is None or candidates.rare_earths
+    ferric_band = axis.ferric_band if takes_additions and judge.may_show(iron.GROUP) else None
+    irons = ferric_band.measure(spectra) if ferric_band else []
+    has_rare_earths = rare_earths.found_in(wavelength_nm, spectra) & takes_additions
+    if takes_additions and rare_earths_listed and not rare_earths.can_show(wavelength_nm):
+        unseen = [*unseen, RARE_EARTHS]
+    found = zip(judge.verdicts(chances), *quality.faults(plan.measured_nm, resampled), strict=True)
+    scores = outputs.scores(chances)
+    for row, (verdict, forbidding, explaining) in enumerate(found):
+        verdict.scores = scores[row]
+        if irons and not forbidding:
+            likeliest = outputs.minerals[scores[row].argmax()].removeprefix(UNNAMED_PREFIX)
+            additions.add_iron_oxide(verdict, irons[row], likeliest, judge.may_name)
+        if has_rare_earths[row] and not forbidding:
+            additions.add_rare_earths(verdict, listed=rare_earths_listed)
+        fault = forbidding or (explaining if verdict.status in ("featureless", "ambiguous") else None)
+        verdict = _declined(fault, verdict) if fault else _worded(verdict)
+        if unseen and (candidates is not None or verdict.status == "featureless"):
+            verdict.notes.append(wording.no_band_note(unseen))
+        yield verdict
+
+
+@lru_cache(maxsize=16)
+def _judge_for(model: Model, first_nm: float, candidate_bytes: bytes | None) -> tuple[Judge, list[str]]:
+    outputs = model.bundle.outputs
+    candidates = None if candidate_bytes is None else np.frombuffer(candidate_bytes, bool)
+    wanted = outputs.minerals if candidates is None else np.array(outputs.minerals)[candidates].tolist()
+    unseen = (name for name in wanted if not (has_own_band(name, first_nm) or name.startswith(UNNAMED_PREFIX)))
+    return Judge(outputs, first_nm, candidates), [
+        *dict.fromkeys("most zeolites" if n in WATER_ONLY else n for n in unseen)
+    ]
+
+
+def _worded(verdict: Verdict) -> Verdict:
+    group, shown = verdict.off_list_group, [mineral.name or mineral.group for mineral in verdict.minerals]
+    verdict.advice = wording.off_list_advice(group) if group else wording.ADVICE.get(verdict.status, "")
+    verdict.notes[:0] = [wording.NOTES[label] for label in shown if label in wording.NOTES]
+    return verdict
+
+
+def _declined(status: str, verdict: Verdict) -> Verdict:
+    return Verdict(status, advice=wording.ADVICE[status], scores=verdict.scores)

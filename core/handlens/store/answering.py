@@ -1,0 +1,60 @@
+"""Answers to stored scans. A measurement is on disk before the model runs, and its answer before it is shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from handlens.identification.answer import Answer
+from handlens.identification.identifier import Identifier
+from handlens.spectra.collection import unnamed
+from handlens.store.records import Scan
+from handlens.store.scans import ScanStore
+
+# What an axis that was never checked on a standard is taken to be off by.
+UNCHECKED_AXIS_ERROR_NM = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A scan with its fresh answer, which is for the mean of `spots` spots of its interval."""
+
+    scan: Scan
+    answer: Answer
+    spots: int = 1
+
+
+def answer_and_store(identifier: Identifier, store: ScanStore, scan: Scan, spots: Sequence[Scan] = ()) -> Result:
+    """Identify a stored scan, new or old, and then the mean of its interval's `spots`. Earlier answers stay."""
+    result = identify_scan(identifier, scan)
+    answers: list[tuple[Answer, list[str]]] = [(result.answer, [])]
+    if averaged := _worth_averaging(scan, spots):
+        result = identify_scan(identifier, scan, spots)
+        answers.append((result.answer, [spot.id for spot in averaged]))
+    with store.writing():
+        for answer, mean_of in answers:
+            store.add_answer(scan.id, answer, mean_of)
+    return result
+
+
+def identify_scan(identifier: Identifier, scan: Scan, spots: Sequence[Scan] = ()) -> Result:
+    """Identify a scan, or the mean of its interval's `spots`, and store nothing."""
+    measurements = [spot.measurement for spot in _worth_averaging(scan, spots) or [scan]]
+    axis_nm, spectra = measurements[0].wavelength_nm, [measurements[0].reflectance]
+    # A wavelength check between two spots moves the axis.
+    for measurement in measurements[1:]:
+        order = np.argsort(measurement.wavelength_nm)
+        spectra.append(np.interp(axis_nm, measurement.wavelength_nm[order], measurement.reflectance[order]))
+    error_nm = max(
+        one.calibration.uncertainty_nm if one.calibration else UNCHECKED_AXIS_ERROR_NM for one in measurements
+    )
+    mean = unnamed(axis_nm, np.mean(spectra, axis=0), saturated=measurements[0].saturated)
+    return Result(scan, identifier.answers(mean, error_nm)[0], len(measurements))
+
+
+def _worth_averaging(scan: Scan, spots: Sequence[Scan]) -> list[Scan]:
+    """The spots to average, without saturated ones. A saturated `scan` is shown alone, so that it is noticed."""
+    if len(spots) < 2 or scan.measurement.saturated:
+        return []
+    usable = [spot for spot in spots if not spot.measurement.saturated]
+    return usable if len(usable) > 1 else []

@@ -1,0 +1,35 @@
+"""The minerals of a stored hole's intervals, from the answers that are stored with its scans."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from handlens.holes.hole import Hole
+from handlens.holes.mineralogy import consensus
+from handlens.identification.answer import Answer
+from handlens.store.records import Scan
+
+
+def stored_intervals(hole: Hole, scans: Sequence[Scan]) -> list[Answer]:
+    """An answer for each interval of the hole that `hole_from_scans` made of these scans."""
+    at_depths: dict[tuple[float, float], list[Scan]] = defaultdict(list)
+    for scan in scans:
+        at_depths[scan.place.from_m or 0.0, scan.place.to_m or 0.0].append(scan)
+    from scipy.spatial import KDTree  # slow to import, and the commands do not need it
+
+    spots = list(at_depths.values())
+    # The hole's depths may have been rounded, trimmed or widened from points.
+    nearest = np.atleast_1d(KDTree(list(at_depths)).query(np.column_stack([hole.from_m, hole.to_m]))[1])
+    return [_of_spots(spots[place]) for place in nearest]
+
+
+def _of_spots(spots: list[Scan]) -> Answer:
+    """One interval's answer. That for the mean of its spots holds only while it is of just these spots."""
+    if confirmed := [spot.answer for spot in spots if spot.confirmed]:
+        return consensus(confirmed)
+    ids = {spot.id for spot in spots if not spot.measurement.saturated}
+    for spot in spots:
+        if spot.answers and ids and set(spot.answers[-1].mean_of) == ids:
+            return spot.answer
+    return consensus([spot.own_answer for spot in spots])
