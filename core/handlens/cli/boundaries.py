@@ -1,6 +1,8 @@
 """`handlens boundaries`."""
 
 import json
+import os
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -96,6 +98,7 @@ def boundaries(
     outputs = [out for out in (domains, intervals, plot) if out]
     inputs = [*files, *filter(None, (depths, own_log))]
     check_outputs(outputs, (file for path in inputs for file in (path, *files_read_with(path))), overwrite)
+    echo = _echo_or_drop if outputs else click.echo
     units = read_geology_log(own_log) if own_log else None
     identify = None if no_minerals else partial(handlens.identify, model=handlens.load_model(model), preset=preset)
     domain_rows, interval_rows, pages, failures, done = [], [], [], list[str](), set[str]()
@@ -115,9 +118,9 @@ def boundaries(
         done.add(hole.name)
         log = log_hole(scan, level, identify, interval_indices=bool(intervals))
         if as_json:
-            click.echo(json.dumps(report.to_dict(log, clustered, profiles=profiles)))
+            echo(json.dumps(report.to_dict(log, clustered, profiles=profiles)))
         else:
-            click.echo("\n".join(report.describe(log, clustered)))
+            echo("\n".join(report.describe(log, clustered)))
         domain_rows += export.domain_rows(log) if domains else []
         interval_rows += export.interval_rows(log, clustered) if intervals else []
         if plot:
@@ -164,5 +167,13 @@ def _holes(
 
 
 def _fail(failures: list[str], message: str) -> None:
-    click.ClickException(message).show()
+    _echo_or_drop(f"Error: {message}", err=True)
     failures.append(message)
+
+
+def _echo_or_drop(text: str, *, err: bool = False) -> None:
+    """Print, and go on without printing once a reader such as `head` has left: there are still files to write."""
+    try:
+        click.echo(text, err=err)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())

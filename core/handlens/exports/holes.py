@@ -1,6 +1,7 @@
 """From/to tables for Leapfrog, Micromine and spreadsheets: one header row, and intervals that never overlap."""
 
 import csv
+import re
 from pathlib import Path
 
 from handlens.exports.cells import as_text
@@ -14,6 +15,13 @@ from handlens.identification.findings import MOST_MINERALS
 
 TableRow = dict[str, str]
 _INDEX_PREFIX = "index_"
+# Every heading that the table of intervals can have, so that a user's column has one name whatever the options.
+_OWN_HEADING = re.compile(
+    r"hole_id|from_m|to_m|simulated|domain|name|scans|flags|cluster|status|assemblage|indices_withheld"
+    rf"|(mineral|group|confidence|share)_\d|{_INDEX_PREFIX}.*|{'|'.join(series.key for series in SERIES_OF.values())}",
+    re.IGNORECASE,
+)
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]*\.?[0-9]+")
 
 
 def domain_rows(log: HoleLog) -> list[TableRow]:
@@ -38,6 +46,7 @@ def domain_rows(log: HoleLog) -> list[TableRow]:
 
 def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableRow]:
     hole, rows = log.scan.hole, []
+    headings = _free_headings(list(hole.columns))
     for number, domain in enumerate(log.domains, 1):
         for place in domain.rows:
             found = log.intervals[place] if log.intervals else None
@@ -45,7 +54,8 @@ def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableR
             row = _place(log, hole.from_m[place], hole.to_m[place])
             row |= {"domain": str(number), "scans": str(hole.scans[place]), "flags": " ".join(dict.fromkeys(flags))}
             row |= {"cluster": str(clusters.labels[place] or "")} if clusters else {}
-            rows.append(row | _mineral_cells(found))
+            theirs = {headings[heading]: _input_cell(cells[place]) for heading, cells in hole.columns.items()}
+            rows.append(row | _mineral_cells(found) | theirs)
     return rows
 
 
@@ -56,6 +66,23 @@ def write_table(rows: list[TableRow], path: Path) -> None:
         writer = csv.DictWriter(file, [name for name in names if name not in indices] + indices)
         writer.writeheader()
         writer.writerows(rows)
+
+
+def _free_headings(headings: list[str]) -> dict[str, str]:
+    """The heading under which each input column is written: its own, or with `input_` before it if that is taken."""
+    free: dict[str, str] = {}
+    for heading in headings:
+        taken = {other.casefold() for other in (*free.values(), *headings) if other != heading}
+        name = as_text(heading)
+        while _OWN_HEADING.fullmatch(name.strip()) or (name != heading and name.casefold() in taken):
+            name = f"input_{name}"
+        free[heading] = name
+    return free
+
+
+def _input_cell(text: str) -> str:
+    """Laboratories write a value below detection as a negative number, which is no formula."""
+    return text if _NEGATIVE_NUMBER.fullmatch(text) else as_text(text)
 
 
 def _place(log: HoleLog, from_m: float, to_m: float) -> TableRow:

@@ -1,6 +1,7 @@
 """A hole in the form that every method takes: one spectrum per interval, in order of depth, without overlaps."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +29,7 @@ class Hole:
     scans: Ints
     notes: tuple[str, ...] = ()  # what was done to the input, for its user to read
     simulated: bool = False
+    columns: dict[str, list[str]] = field(default_factory=dict)  # the input's other columns: a text per interval
 
     def __len__(self) -> int:
         return len(self.from_m)
@@ -45,8 +47,12 @@ def make_hole(
     name: str = "hole",
     notes: tuple[str, ...] = (),
     simulated: bool = False,
+    columns: Mapping[str, Sequence[str]] | None = None,
 ) -> Hole:
-    """Check and sort (n, bands) spectra, taken at (n,) depths or over (n, 2) intervals in any order."""
+    """Check and sort (n, bands) spectra, taken at (n,) depths or over (n, 2) intervals in any order.
+
+    `columns` gives a text for each spectrum under each heading, such as its sample number or assay.
+    """
     spectra = _as_rows(reflectance)
     pairs_m = intervals.checked_depths(depth_m, len(spectra))
     axis_nm, _ = in_ascending_order(wavelength_nm, spectra[0])
@@ -65,13 +71,22 @@ def make_hole(
         notes += (f"{coarse.sum()} interval(s), the first at {first}, gave way to the shorter ones that cover them.",)
         order, scans, intervals_m = order[np.repeat(~coarse, scans)], scans[~coarse], intervals_m[~coarse]
     from_m, to_m = intervals.without_overlaps(intervals_m).T
+    runs = np.split(order, np.cumsum(scans)[:-1]) if columns else []
+    texts = {heading: _per_interval(heading, cells, runs, len(spectra)) for heading, cells in (columns or {}).items()}
     if not (np.array_equal(order, np.arange(len(spectra))) and np.array_equal(axis_nm, np.asarray(wavelength_nm))):
         spectra = _reordered(wavelength_nm, spectra, order, axis_nm.size)
     if (repeated := int((scans > 1).sum())) > 0:
         spectra, scans = merge_rescans(spectra, scans)
         without = f", without {unfit} that fit badly" if (unfit := len(order) - scans.sum()) else ""
         notes += (f"{repeated} interval(s) had several scans: averaged{without}.",)
-    return Hole(name, from_m, to_m, axis_nm, spectra, scans, notes, simulated)
+    return Hole(name, from_m, to_m, axis_nm, spectra, scans, notes, simulated, texts)
+
+
+def _per_interval(heading: str, cells: Sequence[str], runs: list[Ints], spectra: int) -> list[str]:
+    """Join the distinct texts of each interval's scans, whose input rows are in `runs`."""
+    if len(cells) != spectra:
+        raise InputError(f"the column {heading!r} has {len(cells)} texts for {spectra} spectra")
+    return [" | ".join(dict.fromkeys(cells[row] for row in run.tolist() if cells[row])) for run in runs]
 
 
 def _as_rows(reflectance: ArrayLike) -> Floats:

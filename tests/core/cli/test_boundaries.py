@@ -2,6 +2,9 @@
 
 import csv
 import json
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import numpy as np
@@ -17,10 +20,14 @@ from handlens.calibration.references import References
 from handlens.calibration.wavelength import WavelengthCalibration
 from handlens.cli.main import main
 from handlens.errors import InputError
+from handlens.exports.holes import interval_rows, write_table
 from handlens.files import whole_file
 from handlens.formats.holes import read_holes
 from handlens.formats.holes.geology_log import read_geology_log
 from handlens.formats.tables import layout
+from handlens.holes.hole import make_hole
+from handlens.holes.log import log_hole
+from handlens.holes.scan import scan_hole
 from handlens.simulation.band_table import synthesise
 from handlens.spectra.place import Place, Role
 from handlens.store.scans import ScanStore
@@ -300,6 +307,38 @@ def test_outputs_replace_nothing_unasked_and_never_an_input(hole, tmp_path):
     assert (out.read_text(), hole.read_text()) == ("mine", table())
     assert run(hole, "--domains", out, "--overwrite", "--no-minerals").exit_code == 0
     assert len(read_rows(out)) == 2
+
+
+def test_files_are_written_after_the_reader_of_the_output_has_left(hole, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    program = [sys.executable, "-c", "from handlens.cli.main import main; main()", "boundaries", "--no-minerals"]
+    files = [hole, tmp_path / "absent.csv", save(tmp_path / "RC2.csv", table())]
+    outputs = ["--intervals", tmp_path / "i.csv", "--domains", tmp_path / "d.csv"]
+    subprocess.run([*program, *files, *outputs], stdout=writing, stderr=writing, check=False)
+    os.close(writing)
+    assert (len(read_rows(tmp_path / "i.csv")), len(read_rows(tmp_path / "d.csv"))) == (32, 4)
+
+
+def test_the_inputs_own_columns_follow_their_samples_into_the_table_of_intervals(tmp_path):
+    rows = [*range(15, -1, -1), 3, 3]
+    columns = {
+        "Sample": [*(f"S{row:03}" for row in rows[:16]), "S003", "S003b"],
+        "Domain": ["=A1"] * 18,
+        "input_domain": ["-0.01"] * 18,
+    }
+    found = make_hole(rows, NM, SPECTRA[rows], columns=columns)
+    assert found.columns["Sample"][2:5] == ["S002", "S003 | S003b", "S004"]
+    write_table(interval_rows(log_hole(scan_hole(found))), tmp_path / "i.csv")
+    row = read_rows(tmp_path / "i.csv")[15]
+    assert [row[name] for name in ("domain", "Sample", "input_input_Domain", "input_domain")] == [
+        "2",
+        "S015",
+        "'=A1",
+        "-0.01",
+    ]
+    with pytest.raises(InputError, match="'Sample' has 18 texts for 16 spectra"):
+        make_hole(range(16), NM, SPECTRA, columns=columns)
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
