@@ -30,7 +30,7 @@ _Item = TypeVar("_Item")
 
 
 def reading_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options, and passes them to the command as `options`."""
+    """Add the options for unclear files, and pass them to the command as `options`."""
 
     @wraps(command)
     def with_options(**given: Any) -> None:
@@ -77,7 +77,7 @@ def counted(items: Iterable[_Item], unit: str, *, prints: bool = False) -> Itera
 
 @contextmanager
 def showing_bytes(file: TextIO) -> Iterator[TextIO]:
-    """As `progress`, for what is written to this file."""
+    """Count on the terminal the bytes that are written to this file, once that has taken a second."""
     if not sys.stderr.isatty() or file.isatty():
         yield file
         return

@@ -22,7 +22,7 @@ _ENVI_NAME = str.maketrans(",{}", ";()")
 
 
 def write_columns(spool: Spool, file: TextIO) -> None:
-    """`wavelength_nm`, then one column per spectrum. The table is turned on disk, a tile at a time."""
+    """Write `wavelength_nm`, then one column per spectrum. The table is turned on disk, a tile at a time."""
     axis_nm = spool.wavelength_nm
     with scratch_file(spool.folder) as turned:
         tiles: list[tuple[int, int, np.dtype[np.floating]]] = []
@@ -40,7 +40,7 @@ def write_columns(spool: Spool, file: TextIO) -> None:
 
 
 def write_rows(spool: Spool, file: TextIO) -> None:
-    """One row per spectrum: its name, whatever is known of its place and time, then one column per wavelength."""
+    """Write a row per spectrum: its name, whatever is known of its place and time, then its values."""
     known, points = set[str](), True
     for block in spool:
         for details in set(block.details) - {NO_DETAILS}:
@@ -63,7 +63,7 @@ def envi_pair(path: Path) -> tuple[Path, Path]:
 
 
 def write_envi(spool: Spool, path: Path) -> None:
-    """Reflectance as a fraction in 32-bit floats, with NaN where it is missing."""
+    """Write an ENVI library: reflectance as a fraction in 32-bit floats, with NaN where it is missing."""
     library, header = envi_pair(path)
     # The header is renamed last, so that it never describes a library that is not there.
     with whole_text_file(header) as text, whole_file(library) as unfinished, unfinished.open("wb") as binary:
@@ -101,6 +101,6 @@ def _csv_line(cells: Iterable[str]) -> str:
 
 
 def _numbers(values: Floats) -> str:
-    """Each after a comma. "NaN" is the spelling of a gap that numpy, pandas, R and MATLAB all read."""
+    """Write each value after a comma. "NaN" is the spelling of a gap that numpy, pandas, R and MATLAB all read."""
     form = ",%.7g" if values.dtype == np.float32 else ",%.10g"
     return (form * len(values) % tuple(values.tolist())).replace("nan", "NaN")

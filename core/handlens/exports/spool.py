@@ -15,12 +15,12 @@ _BYTES_IN_MEMORY = 2_000_000
 
 
 def scratch_file(folder: Path | None) -> IO[bytes]:
-    """Nameless, so that nothing else can reach it and no crash can leave it behind."""
+    """Open a temporary file without a name, so that no crash can leave it behind."""
     return SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=str(folder) if folder else None)
 
 
 class Spool:
-    """Add every source, then iterate as often as needed over blocks that share one axis."""
+    """Spectra set aside on disk. Add every source, then iterate as often as needed over blocks on one axis."""
 
     def __init__(self, file: IO[bytes], folder: Path | None, step_nm: float | None) -> None:
         self.folder, self.count = folder, 0
@@ -28,7 +28,7 @@ class Spool:
         self._axes: dict[bytes, Floats] = {}
 
     def add(self, source: Iterable[Spectra]) -> None:
-        """A source that fails part of the way leaves nothing."""
+        """Set a source's spectra aside. One that fails part of the way leaves nothing."""
         start, parts, count, axes = self._file.tell(), 0, 0, {}
         try:
             for part in source:
@@ -74,6 +74,6 @@ class Spool:
 
 @contextmanager
 def spooling(folder: Path | None = None, step_nm: float | None = None) -> Iterator[Spool]:
-    """`folder` is where scratch files go, if not the system's place for them."""
+    """Yield an empty spool, whose scratch files go to `folder`, or else to the system's place for them."""
     with scratch_file(folder) as file:
         yield Spool(file, folder, step_nm)

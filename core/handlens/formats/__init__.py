@@ -1,4 +1,4 @@
-"""One reader for every kind of spectrum file. A format's code is imported when a file of it is met."""
+"""One reader for every kind of spectrum file. The handheld needs none, so they are imported when called."""
 
 import os
 from typing import TYPE_CHECKING, Any

@@ -1,6 +1,5 @@
 """From what a file holds to reflectance against nanometres, or to a refusal that says what would settle it."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 
@@ -28,7 +27,7 @@ _REMEDIES = {
 def to_spectra(
     blocks: Iterable[Raw], options: ReadOptions = AS_FOUND, white: Callable[[], Raw] | None = None
 ) -> Iterator[Spectra]:
-    """Each table, or sheet of a workbook, has one unit."""
+    """Turn a file's blocks into `Spectra`. Each table, or sheet of a workbook, has one unit."""
     for part, table in groupby(blocks, lambda raw: raw.part):
         try:
             yield from _one_table(table, options, white)
@@ -40,7 +39,6 @@ def to_spectra(
 
 def _one_table(blocks: Iterator[Raw], options: ReadOptions, white: Callable[[], Raw] | None) -> Iterator[Spectra]:
     first = next(blocks)
-    axis, (axis_nm, ascending) = first.axis, _wavelengths(first, options)
     stated = first.quantity is Quantity.LOG_RECIPROCAL or (first.quantity is Quantity.REFLECTANCE and first.scale)
     reference = _white_counts(first, white()) if white and not stated else None
     absorbance = first.quantity is Quantity.LOG_RECIPROCAL or (options.values == "absorbance" and not stated)
@@ -50,10 +48,9 @@ def _one_table(blocks: Iterator[Raw], options: ReadOptions, white: Callable[[], 
     # Spectra without a value are held back for one block, so that a file of nothing else can be refused.
     held: list[Spectra] | None = []
     for raw in chain([first], blocks):
-        if raw.axis is not axis:  # in a long table, each spectrum has its own
-            axis, (axis_nm, ascending) = raw.axis, _wavelengths(raw, options)
-            if reference is not None and not np.array_equal(axis, first.axis):
-                raise InputError(_OTHER_WAVELENGTHS)
+        if reference is not None and not np.array_equal(raw.axis, first.axis):
+            raise InputError(_OTHER_WAVELENGTHS)
+        axis_nm = _wavelengths(raw, options)
         for note in raw.notes:
             raw = raw._replace(details=tuple(with_warning(raw.details, len(raw.ids), [0], note)))
         values = units.without_nulls(raw.values, -units.BEYOND_ANY_VALUE if raw.scale else units.NULL_AT_OR_BELOW)
@@ -62,9 +59,7 @@ def _one_table(blocks: Iterator[Raw], options: ReadOptions, white: Callable[[], 
         elif absorbance:
             values = units.without_nulls(10 ** -values.clip(-35, 35))
         values, raw = scale.to_fraction(values, raw)
-        spectra = Spectra(
-            raw.ids, *((axis_nm, values) if ascending else in_ascending_order(axis_nm, values)), raw.details
-        )
+        spectra = Spectra(raw.ids, *in_ascending_order(axis_nm, values), raw.details)
         if held == [] and not scale.has_seen_values:
             held.append(spectra)
             continue
@@ -75,17 +70,15 @@ def _one_table(blocks: Iterator[Raw], options: ReadOptions, white: Callable[[], 
         raise InputError("the file has wavelengths but no reflectance values")
 
 
-def _wavelengths(raw: Raw, options: ReadOptions) -> tuple[Floats, bool]:
-    """In nanometres, and whether they ascend."""
+def _wavelengths(raw: Raw, options: ReadOptions) -> Floats:
+    """Convert a block's bands to nanometres, and refuse those that repeat throughout."""
     axis_nm = units.to_nanometres(raw.axis, raw.axis_kind or options.axis)
-    ascending = bool((axis_nm[1:] > axis_nm[:-1]).all())
-    in_order = ascending or (axis_nm[1:] < axis_nm[:-1]).all()
-    if not in_order and np.count_nonzero(np.diff(np.sort(axis_nm))) < 0.75 * axis_nm.size - 1:
+    if np.unique(axis_nm).size < 0.75 * axis_nm.size:
         raise InputError(
             "the wavelengths repeat, as if spectra were stacked; give each spectrum a column of its own, "
             "or a name of its own under the header sample,wavelength,reflectance"
         )
-    return axis_nm, ascending
+    return axis_nm
 
 
 def _white_counts(target: Raw, white: Raw) -> Floats:
@@ -104,7 +97,7 @@ def _white_counts(target: Raw, white: Raw) -> Floats:
 
 
 class _Scale:
-    """Settled by the first spectra with any light in them, and then held."""
+    """The value that means 100% in one table, settled by its first spectra with any light in them."""
 
     def __init__(self, first: Raw, options: ReadOptions, stated: float | None) -> None:
         self.has_seen_values = False
@@ -113,7 +106,7 @@ class _Scale:
         self._judged = False
 
     def to_fraction(self, values: Floats, raw: Raw) -> tuple[Floats, Raw]:
-        self.has_seen_values = self.has_seen_values or not (math.isnan(values[0, -1]) and np.isnan(values).all())
+        self.has_seen_values = self.has_seen_values or not np.isnan(values).all()
         if self._scale is None or self._judged:
             levels = units.levels(values)
             if self._scale is None:
@@ -122,8 +115,7 @@ class _Scale:
                 unit = "a fraction" if self._scale == 1 else "percent"
                 warning = f"It was read as {unit}, like the rest of its file, but looks to be in another unit."
                 raw = raw._replace(details=tuple(with_warning(raw.details, len(odd), np.flatnonzero(odd), warning)))
-        scale = self._scale or self._stated or self._given or 1
-        return values if scale == 1 else np.divide(values, scale, out=values if values.flags.owndata else None), raw
+        return values / (self._scale or self._stated or self._given or 1), raw
 
     def _settle(self, levels: Floats) -> None:
         if not levels.size:

@@ -11,14 +11,12 @@ from numpy.typing import NDArray
 
 from handlens.arrays import Floats
 from handlens.errors import InputError
-from handlens.formats.plain_numbers import plain_numbers
 
 CHARACTERS_PER_BLOCK = 200_000
 TITLE_ROWS = 100
 _SEPARATORS = "\t;|, "
 _SEPARATED = re.compile(r"[\t;|]|[^\d],|,[^\d]")
 _NUMBER = re.compile(r"[-+\u2212]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
-is_plain_number = _NUMBER.fullmatch
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:(?:(,)\d{3})+\.\d+|(?:(\.)\d{3})+,\d+|(?:( )\d{3})+(?:[.,]\d+)?)")
 _DECIMAL_COMMA = re.compile(r"\s*-?(?:0,\d+|\d{4,},\d+|\d+,(?:\d{1,2}|\d{4,}))(?:[eE][-+]?\d+)?\s*")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "#div/0!", "#num!", "#value!", "nan", "null", "none", "-", "--"})
@@ -43,7 +41,7 @@ class Lines(NamedTuple):
 
     def rows(self) -> Iterator[Row]:
         """Yield the rows that hold anything, without their empty cells at the end."""
-        lines = (_THOUSANDS_SPACE.sub("", line) + "\n" if not line.isascii() else line + "\n" for line in self.lines)
+        lines = (_THOUSANDS_SPACE.sub("", line) + "\n" for line in self.lines)
         reader, done = csv.reader(lines, delimiter=self.separator, skipinitialspace=True), 0
         try:
             for cells in reader:
@@ -62,8 +60,6 @@ class Lines(NamedTuple):
         lines = [line.replace(",", ".") for line in self.lines] if decimal_commas else self.lines
         if not lines or not lines[0].strip():
             return None
-        if dtype.kind == "f" and not options and (numbers := plain_numbers(lines, self.separator)) is not None:
-            return numbers
         delimiter = None if self.separator == " " else self.separator
         try:
             parsed = np.loadtxt(lines, dtype, None, delimiter, quotechar='"', ndmin=1 if dtype.names else 2, **options)
@@ -125,10 +121,10 @@ class Table:
 
 
 def _with_whole_cells(blocks: Iterator[str]) -> Iterator[str]:
-    """A quoted note may run over several lines, and so over the end of a block."""
+    """Join blocks where a quoted note of several lines runs over the end of one."""
     for block in blocks:
         for _ in range(4):
-            if '"' not in block or block.count('"') % 2 == 0 or not (more := next(blocks, "")):
+            if block.count('"') % 2 == 0 or not (more := next(blocks, "")):
                 break
             block += more
         yield block
@@ -144,7 +140,7 @@ def is_missing(cell: str) -> bool:
 
 
 def has_decimal_commas(rows: Iterable[Row]) -> bool:
-    """Whether a number shows it beyond doubt, as 0,5 does and 1,095 does not."""
+    """Whether some number in these rows has a decimal comma beyond doubt, as 0,5 has and 1,095 has not."""
     return any(_DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in (*row.cells[:40], *row.cells[-5:]))
 
 

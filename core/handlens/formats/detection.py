@@ -4,40 +4,39 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
-from functools import cache, partial
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 
 from handlens.errors import InputError
 from handlens.formats.conversion import to_spectra
+from handlens.formats.instruments import asd, sed, sig, titled_tables
+from handlens.formats.libraries import ecostress, envi, tsg, usgs
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.pairs import ENVI_DATA_SUFFIXES, TSG_SUFFIXES, envi_header
 from handlens.formats.raw import Raw
+from handlens.formats.tables import layout
 from handlens.spectra.collection import Spectra
 from handlens.text import LARGEST_STREAM_BYTES, check_size
 
 Reader = Callable[[Path, str, ReadOptions], Iterator[Raw]]
 _WORKBOOK_MAGIC = b"PK\x03\x04"
 _HEAD_BYTES = 8192
-# How each text format starts, and the module and function that read it.
-_TEXT_FORMATS = (
-    (rb"/\*\*\* Spectra Vista", "instruments.sig.read"),
-    (rb"(?:Comment|Version):.*?\nData:", "instruments.sed.read"),
-    (rb"(?:splib07[ab]|s07\w+) Record=", "libraries.usgs.read_splib07"),
-    (rb"USGS Digital Spectral Library splib06", "libraries.usgs.read_splib06"),
-    (rb"Name:.*?\n(?:X Units|First Column) ?:", "libraries.ecostress.read"),
-    (rb"Text conversion of header file", "instruments.titled_tables.read_viewspec"),
-    (rb"x_Axis:", "instruments.titled_tables.read_neospectra"),
-    (rb"\"?(?:Method:|\*\*\*Scan Config).*?Scan Config", "instruments.titled_tables.read_nirscan"),
-)
-_TEXT_FORMAT = re.compile(
-    rb"(?:\xef\xbb\xbf)?[\s\0]*(?:" + b"|".join(b"(" + start + b")" for start, _ in _TEXT_FORMATS) + b")", re.S
-)
+# How each text format starts, and its reader.
+_TEXT_FORMATS: dict[bytes, Reader] = {
+    rb"/\*\*\* Spectra Vista": sig.read,
+    rb"(?:Comment|Version):.*?\nData:": sed.read,
+    rb"(?:splib07[ab]|s07\w+) Record=": usgs.read_splib07,
+    rb"USGS Digital Spectral Library splib06": usgs.read_splib06,
+    rb"Name:.*?\n(?:X Units|First Column) ?:": ecostress.read,
+    rb"Text conversion of header file": titled_tables.read_viewspec,
+    rb"x_Axis:": titled_tables.read_neospectra,
+    rb"\"?(?:Method:|\*\*\*Scan Config).*?Scan Config": titled_tables.read_nirscan,
+}
 _ASD_MAGIC = re.compile(rb"ASD|asd|as[2-9]")
 
 
 def stream_file(file: Path, options: ReadOptions) -> Iterator[Spectra]:
-    """Every failure is an InputError that starts with the file's name."""
+    """Yield a file's spectra in blocks. Every failure is an InputError that starts with the file's name."""
     try:
         yield from to_spectra(raw_blocks(file, options), options, white_for(file, options))
     except InputError as error:
@@ -48,51 +47,41 @@ def stream_file(file: Path, options: ReadOptions) -> Iterator[Spectra]:
 
 def raw_blocks(file: Path, options: ReadOptions) -> Iterator[Raw]:
     suffix = file.suffix.lower()
-    reader = _imported(_reader_of(file, suffix))
     # In chip.000 and chip.001, the suffix is part of the name.
     name = file.name if suffix[1:].isdigit() else file.stem
-    return reader(file, name if name.isascii() else name.encode(errors="replace").decode(), options)
+    return _reader_of(file, suffix)(file, name.encode(errors="replace").decode(), options)
 
 
 def white_for(file: Path, options: ReadOptions) -> Callable[[], Raw] | None:
-    """It is read only if the file turns out to need it."""
+    """Return a function that reads the white reference, if one is named. The file may turn out not to need it."""
     return partial(_white, file, options) if options.white else None
 
 
-@cache
-def _imported(name: str) -> Reader:
-    module, _, function = name.rpartition(".")
-    reader: Reader = getattr(import_module(f"handlens.formats.{module}"), function)
-    return reader
-
-
-def _reader_of(file: Path, suffix: str) -> str:
+def _reader_of(file: Path, suffix: str) -> Reader:
     status = file.stat()
     check_size(status.st_size, LARGEST_STREAM_BYTES)
     if not stat.S_ISREG(status.st_mode):
         raise InputError("it is not an ordinary file; save it as one")
     if suffix in TSG_SUFFIXES:
-        return "libraries.tsg.read"
+        return tsg.read
     if suffix in (".hdr", *ENVI_DATA_SUFFIXES):
-        return "libraries.envi.read"
-    descriptor = os.open(file, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-    try:
-        head = os.read(descriptor, _HEAD_BYTES)
-    finally:
-        os.close(descriptor)
+        return envi.read
+    with file.open("rb") as stream:
+        head = stream.read(_HEAD_BYTES)
     binary = b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff"))
     if binary and _ASD_MAGIC.match(head):
-        return "instruments.asd.read"
+        return asd.read
     if head.startswith(_WORKBOOK_MAGIC):
-        return "tables.workbook.read"
-    if text_format := _TEXT_FORMAT.match(head):
-        return _TEXT_FORMATS[(text_format.lastindex or 0) - 1][1]
+        return layout.read_workbook
+    for start, reader in _TEXT_FORMATS.items():
+        if re.match(rb"(?:\xef\xbb\xbf)?[\s\0]*" + start, head, re.S):
+            return reader
     if not binary:
-        return {".sed": "instruments.sed.read", ".sig": "instruments.sig.read"}.get(suffix, "tables.layout.read")
+        return {".sed": sed.read, ".sig": sig.read}.get(suffix, layout.read)
     if suffix in (".csv", ".tsv"):
-        return "tables.layout.read"
+        return layout.read
     if envi_header(file):
-        return "libraries.envi.read"
+        return envi.read
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("the file is in Excel's old format, or has a password; save it as .xlsx or CSV")
     if suffix in (".asd", ".sco"):
@@ -101,7 +90,7 @@ def _reader_of(file: Path, suffix: str) -> str:
 
 
 def _white(file: Path, options: ReadOptions) -> Raw:
-    """The file that the option names, or else the spectrum of that name in this file."""
+    """Read the white reference: the file that the option names, or else the spectrum of that name in this file."""
     name = options.white or ""
     if not os.path.isfile(name):  # noqa: PTH113, since a spectrum's name may be too long for a path
         for raw in raw_blocks(file, options):

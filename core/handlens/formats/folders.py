@@ -10,8 +10,10 @@ import numpy as np
 
 from handlens.errors import InputError
 from handlens.formats.detection import stream_file
+from handlens.formats.listing import listing
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.pairs import ENVI_DATA_SUFFIXES, TSG_SUFFIXES, is_second_half
+from handlens.formats.tables.depth_list import depths_by_name
 from handlens.spectra.collection import Spectra, joined
 
 Source = tuple[Path, Callable[[], Iterator[Spectra]]]
@@ -32,7 +34,7 @@ _DEEPEST_FOLDER = 40
 
 
 def stream_path(path: str | os.PathLike[str], options: ReadOptions) -> Iterator[Spectra]:
-    for _, stream in sources(path if isinstance(path, Path) else Path(path), options):
+    for _, stream in sources(Path(path), options):
         try:
             yield from stream()
         except NoSpectraError as error:
@@ -65,11 +67,8 @@ class _Folder:
     def __init__(self, options: ReadOptions, outputs: set[Path]) -> None:
         self.tried = 0
         self._options, self._outputs = options, outputs
-        self._output_names = {out.name for out in outputs}
 
     def walk(self, folder: Path, depth: int) -> Iterator[Source]:
-        from handlens.formats.listing import listing
-
         try:
             if depth > _DEEPEST_FOLDER:
                 raise InputError(f"{folder}: folders are nested past the limit of {_DEEPEST_FOLDER}")
@@ -105,15 +104,13 @@ class _Folder:
     def _depths(self, folder: Path, names: Iterator[str]) -> _Depths | None:
         if not (tables := sorted(name for name in names if name.lower() in DEPTH_TABLE_NAMES)):
             return None
-        from handlens.formats.tables.depth_list import depths_by_name
-
         return depths_by_name(folder / tables[0], self._options)
 
     def _holds_spectra(self, file: Path) -> bool:
         suffix = file.suffix.lower()
         if not (suffix in _SPECTRUM_SUFFIXES or suffix[1:].isdigit()) or is_second_half(file):
             return False
-        if file.name in self._output_names and file.resolve() in self._outputs:
+        if file.resolve() in self._outputs:
             return False
         # The thermal and mid-infrared pairs are other sensors' views of the same samples.
         other_sensor = _OTHER_SENSOR.fullmatch(file.name)

@@ -1,8 +1,6 @@
 """What the text files of one spectrum share: a header of named fields, then columns of numbers."""
 
-import os
 import re
-from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +17,17 @@ _LONGEST_FIELD = 4000
 
 
 def read_bytes(file: Path) -> bytes:
-    with FileIO(file) as stream:
-        check_size(os.fstat(stream.fileno()).st_size, LARGEST_SPECTRUM_BYTES)
-        return stream.readall()
+    check_size(file.stat().st_size, LARGEST_SPECTRUM_BYTES)
+    return file.read_bytes()
 
 
 def read_instrument_text(file: Path) -> str:
-    """Only a comment or a path can be in the code page of the instrument's computer, and neither is worth a refusal."""
+    """Read an instrument's file as text. A comment in another code page is not worth a refusal."""
     return read_bytes(file).decode("utf-8", "replace").removeprefix("\ufeff")
 
 
 def header_fields(header: str, separator: str) -> dict[str, str]:
-    """By lower-case name."""
+    """Map the lower-case name of each field of a header to its value."""
     pairs = (line.partition(separator) for line in header.splitlines())
     return {name.strip().lower(): value.strip()[:_LONGEST_FIELD] for name, found, value in pairs if found}
 
@@ -50,7 +47,7 @@ def number_columns(text: str, start: int) -> Floats:
 
 
 def check_ending(text: str) -> None:
-    """Instruments end the last line, and write every number of a column alike. A cut number would be a wrong one."""
+    """Refuse text that stops inside a number. Instruments end the last line, and write a column's numbers alike."""
     if text.rstrip(" ").endswith(("\n", "\r")):
         return
     lines = [line.strip(" ") for line in text[-2000:].splitlines()[-9:] if line.strip()]

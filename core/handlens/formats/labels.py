@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 import numpy as np
 
@@ -35,8 +34,6 @@ _QUANTITIES = {
     ),
     Quantity.OTHER: re.compile(r"transmi(?:ttance|ssion)|emissivity|kubelka|^% ?t$|^f\(r\)$|\.dv[12]$", re.I),
 }
-# One search clears the thousands of ordinary names in a wide table.
-_ANY_QUANTITY = re.compile(r"log|abs|rad|irr|count|dn|psd|signal|transmi|emissiv|kubelka|% ?t|f\(r|\.dv|w ?/")
 _QUANTITY_IN_A_TITLE = re.compile(r"absorbance|radiance|transmittance|emissivity|raw counts|log ?\(1/r", re.I)
 _ANGSTROMS = re.compile(r"[(\[_ ](?:å|[aå]ngstr[oö]ms?)\W*$", re.I)
 _NO_SPECTRUM = re.compile(
@@ -55,11 +52,8 @@ _ONLY_A_QUANTITY = re.compile(
 _LABEL_OF_A_SAMPLE = re.compile(r"\W*(?:depth|from|hole|sample|id\b|name)", re.I)
 _YEARS = range(1950, 2100)
 _STRAYS_AT_AN_END = 4
-# A label is asked about several times, and an instrument gives each of its files the same few.
-for_recent_labels = lru_cache(maxsize=32)
 
 
-@for_recent_labels
 def names_an_axis(cell: str) -> bool:
     return _AXIS.match(cell) is not None
 
@@ -74,12 +68,12 @@ def axis_kind(labels: Iterable[str]) -> str | None:
 
 
 def names_no_spectrum(label: str) -> bool:
-    """A deviation, or a property of the bands."""
+    """Whether a label names a deviation, or a property of the bands such as their width."""
     return _NO_SPECTRUM.fullmatch(label[:60]) is not None
 
 
 def names_only_a_quantity(label: str) -> bool:
-    """Such as "Reflectance (%)" or "value", which is no spectrum's own name."""
+    """Whether a label, such as "Reflectance (%)" or "value", names a quantity and no one spectrum."""
     return _ONLY_A_QUANTITY.fullmatch(label[:100]) is not None
 
 
@@ -92,14 +86,11 @@ def names_reflectance(label: str) -> bool:
 
 
 def names_percent(label: str) -> bool:
-    return ("%" in label or "ercent" in label.lower()) and _PERCENT.search(label[:200]) is not None
+    return _PERCENT.search(label[:200]) is not None
 
 
-@for_recent_labels
 def quantity_of(label: str) -> Quantity:
-    """Reflectance, unless the label names something else and not reflectance too."""
-    if not _ANY_QUANTITY.search(label.lower()):
-        return Quantity.REFLECTANCE
+    """The quantity that a label names: reflectance, unless it names something else and not reflectance too."""
     found = next((kind for kind, pattern in _QUANTITIES.items() if pattern.search(label.strip())), Quantity.REFLECTANCE)
     return Quantity.REFLECTANCE if found is not Quantity.LOG_RECIPROCAL and names_reflectance(label) else found
 
@@ -121,7 +112,7 @@ def title_labels(rows: Iterable[Row]) -> list[str]:
 
 
 def as_name(cell: str) -> str:
-    """Without the apostrophe that kept a spreadsheet from running it."""
+    """A cell's text, without the apostrophe that kept a spreadsheet from running it."""
     name = cell.strip()
     return _GUARD.sub("", name) if "'" in name else name
 
@@ -163,7 +154,7 @@ def _is_grouped(cell: str) -> bool:
 
 
 def _without_strays(bands: list[tuple[int, float]]) -> list[tuple[int, float]]:
-    """Columns headed with a year, at either end, are not bands: they are far from the band beside them."""
+    """Drop columns at either end that are headed with a year, and are far from the band beside them."""
     for _ in range(2):
         for count in range(min(_STRAYS_AT_AN_END, len(bands) - 2), 0, -1):
             ends, (_, first), (_, second) = bands[:count], bands[count], bands[count + 1]

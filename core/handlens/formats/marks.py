@@ -14,8 +14,6 @@ def marked(name: str, details: Details) -> str:
 
 def with_marks(names: list[str], details: list[Details] | None) -> tuple[tuple[str, ...], tuple[Details, ...]]:
     """Take the marks off the names, and give them back to the details."""
-    if "]" not in "".join(names):
-        return tuple(names), tuple(details or ())
     bare, found = zip(*map(_unmarked, names, details or [NO_DETAILS] * len(names)), strict=True)
     return bare, found
 

@@ -12,7 +12,7 @@ VALUE_KINDS = ("reflectance", "absorbance")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`scale` and `axis` apply only where a file leaves them open, so one batch may mix formats.
+    """Settings for files that are unclear. `scale` and `axis` apply only where a file leaves them open.
 
     Args:
         scale: The value that means 100% reflectance.

@@ -18,7 +18,7 @@ def tsg_pair(file: Path) -> tuple[Path, Path]:
 
 
 def envi_header(file: Path) -> Path | None:
-    """Of library.sli, that is library.hdr or library.sli.hdr."""
+    """Find an ENVI library's header: for library.sli, library.hdr or library.sli.hdr."""
     return _beside(file, file.stem, (".hdr",)) or _beside(file, file.name, (".hdr",))
 
 
@@ -47,12 +47,12 @@ def with_partners(file: Path) -> list[Path]:
 
 
 def is_second_half(file: Path) -> bool:
-    """In a folder a pair is read once, by its header."""
+    """Whether a file is the binary half of a pair, which in a folder is read by its header."""
     return file.suffix.lower() in (".bip", *ENVI_DATA_SUFFIXES) and len(with_partners(file)) > 1
 
 
 def _beside(file: Path, stem: str, suffixes: tuple[str, ...]) -> Path | None:
-    """Copies from Windows may differ in the case of the suffix."""
+    """Find the file with this stem and one of these suffixes, which a copy from Windows may have in capitals."""
     if stem in ("", ".", ".."):
         return None
     for suffix in suffixes:

@@ -27,7 +27,7 @@ def to_degrees(text: str, hemisphere: str = "") -> float:
 
 
 def from_degrees_and_minutes(packed: float) -> float:
-    """Receivers write 48° 15.0544' as 4815.0544."""
+    """Convert packed degrees and minutes to degrees. Receivers write 48° 15.0544' as 4815.0544."""
     if not math.isfinite(packed):
         return math.nan
     degrees, minutes = divmod(abs(packed), 100)
@@ -35,7 +35,7 @@ def from_degrees_and_minutes(packed: float) -> float:
 
 
 def position_fields(latitude_deg: float, longitude_deg: float, altitude_m: float | None = None) -> dict[str, Any]:
-    """For `Details`. Instruments write zeros when they have no fix."""
+    """The fields of `Details` for a position, or for a warning. Instruments write zeros when they have no fix."""
     if latitude_deg == longitude_deg == 0:
         return {}
     if not (abs(latitude_deg) <= 90 and abs(longitude_deg) <= 180):

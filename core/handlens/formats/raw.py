@@ -26,7 +26,7 @@ class Signal(NamedTuple):
 
 
 class Raw(NamedTuple):
-    """`values` is (n, bands), and may be changed in place. Blocks on one grid share the one `axis` object."""
+    """A block of spectra as their file holds them. `values` is (n, bands)."""
 
     ids: tuple[str, ...]
     axis: Floats
@@ -52,7 +52,7 @@ def with_warning(details: Sequence[Details] | None, count: int, rows: Iterable[i
 
 
 def is_white(counts: Floats) -> bool:
-    """Programs fill the reference with zeros or ones until one is taken."""
+    """Whether these counts can be a white reference. Programs fill it with zeros or ones until one is taken."""
     lit = counts[counts > 0]
     return lit.size > counts.size / 2 and bool(lit.min() < lit.max() or lit[0] != 1)
 

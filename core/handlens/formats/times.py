@@ -18,7 +18,7 @@ _PLAUSIBLE_YEARS = range(1970, 2200)
 
 
 def time_fields(text: str, options: ReadOptions, *, order: str | None = None, in_utc: bool = False) -> dict[str, Any]:
-    """For `Details`. `order` is the format's own order of day and month, if it has one."""
+    """The fields of `Details` for a time, or for a warning. `order` is the format's own order of day and month."""
     text = " ".join(text[:80].split())
     readings = {order: moment for order, moment in _readings(text).items() if moment.year in _PLAUSIBLE_YEARS}
     if len(set(readings.values())) > 1 and (chosen := options.dates or order):

@@ -14,13 +14,13 @@ _BANDS_SAMPLED = 48
 
 
 def is_ordered(values: Floats) -> bool:
-    """An axis may step back where one detector takes over from another."""
+    """Whether nine steps in ten go one way. An axis may step back where another detector takes over."""
     steps = np.diff(values)
     return bool(max((steps > 0).sum(), (steps < 0).sum()) >= 0.9 * steps.size)
 
 
 def to_nanometres(axis: Floats, kind: str | None = "wavelength") -> Floats:
-    """No optical spectrum starts below 100 nm or above 100 micrometres, so its first band tells the unit."""
+    """Convert bands to nanometres. No optical spectrum starts below 100 nm or above 100 µm, which tells the unit."""
     axis = axis / 10 if kind == "angstrom" else axis
     low, high = float(axis.min()), float(axis.max())
     if not 0 < low <= high < 1e7:
@@ -54,16 +54,12 @@ def _is_even(axis: Floats) -> bool:
 
 
 def without_nulls(values: Floats, lowest: float = NULL_AT_OR_BELOW) -> Floats:
-    if values.size and lowest < values.min() and values.max() < BEYOND_ANY_VALUE:
-        return values
     return np.where((values > lowest) & (values < BEYOND_ANY_VALUE), values, np.nan)
 
 
 def levels(spectra: Floats) -> Floats:
     """The upper quartile of each of (n, bands) spectra: above dark thermal bands, and below sunlight's noise."""
     sample = np.sort(spectra[:, :: max(1, spectra.shape[1] // _BANDS_SAMPLED)], axis=1)
-    if not np.isnan(sample[:, -1]).any():
-        return sample[:, sample.shape[1] * 3 // 4]
     if np.isnan(sample[:, 0]).any():
         sample = np.sort(spectra, axis=1)
     found: Floats = sample[np.arange(len(sample)), (~np.isnan(sample)).sum(axis=1) * 3 // 4]

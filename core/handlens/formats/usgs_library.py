@@ -26,7 +26,7 @@ class Record:
 
 
 class UsgsLibrary:
-    """`with UsgsLibrary("ASCIIdata_splib07a.zip") as library: library.read(library.records[0])`"""
+    """The library's zip, open for reading: `with UsgsLibrary(path) as library: library.read(library.records[0])`."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = path

@@ -233,11 +233,11 @@ def test_an_export_of_nothing_leaves_no_file(tmp_path, kind):
 def test_the_tablets_export_and_a_plain_table_load_no_more_than_they_need(chips):
     code = """import sys, handlens
 handlens.read(sys.argv[1])
-print('scipy' in sys.modules, 'handlens.formats.instruments.asd' in sys.modules)
+print('scipy' in sys.modules)
 import handlens.exports.scans
 print({'click', 'tqdm', 'python_calamine', 'ai_edge_litert'} & set(sys.modules))"""
     done = subprocess.run([sys.executable, "-c", code, chips], capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines() == ["False False", "set()"]
+    assert done.stdout.splitlines() == ["False", "set()"]
 
 
 def test_convert_gives_one_curve_through_overlapping_detectors_unless_asked_for_both(tmp_path):

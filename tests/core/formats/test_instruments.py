@@ -121,7 +121,7 @@ def test_every_sample_gives_its_reference_values_or_a_right_refusal(shared_data)
                 continue
             scale = 10_000
         spectra = handlens.read(path, scale=scale)
-        axis_nm, first = spectra.wavelength_nm, spectra.reflectance[0] * (scale or 1)
+        axis_nm, first = spectra.wavelength_nm, np.asarray(spectra.reflectance[0]) * (scale or 1)
         # The table counts the line "[7766 more lines]", at the end of one file, as a spectrum.
         assert len(spectra) == int(row["n_spectra"]) - ("ossl" in path.name), path
         # Two detectors may have a wavelength in common.

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 import handlens
 from handlens import text
 from handlens.formats.delimited import Table
-from handlens.formats.plain_numbers import plain_numbers
 
 NM = np.arange(1000, 2501, 100)
 SPECTRA = np.round(np.random.default_rng(0).uniform(0.2, 0.8, (2, NM.size)), 4)
@@ -154,23 +153,6 @@ def test_missing_values_stay_missing(tmp_path, blank):
 def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, content, cause):
     with pytest.raises(handlens.InputError, match=f"chips.csv: .*{cause}"):
         read(tmp_path, content)
-
-
-@given(
-    st.lists(st.lists(st.floats(-1e30, 1e30).map(repr) | st.text("01.,-e []", max_size=3), max_size=3), min_size=1),
-    st.sampled_from(",;\t"),
-)
-def test_the_fast_parser_gives_exactly_what_float_does_or_nothing(rows, separator):
-    lines = [separator.join(row) for row in rows]
-    if (numbers := plain_numbers(lines, separator)) is not None:
-        assert numbers.tolist() == [[float(cell) for cell in line.split(separator)] for line in lines]
-
-
-def test_the_fast_parser_takes_padded_numbers_and_leaves_uneven_rows():
-    pytest.importorskip("simdjson")
-    assert plain_numbers(["350; 1.5E-02 ", "351;-2"], ";").tolist() == [[350, 0.015], [351, -2]]
-    assert plain_numbers(["1;2;3", "4"], ";") is None
-    assert plain_numbers(["1;2;3", "4;5,6"], ";") is None
 
 
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):

@@ -96,7 +96,7 @@ def _stored_holes(file: Path) -> Iterator[tuple[str, Callable[[], Hole]]]:
 
 
 def _read_table(file: Path, options: ReadOptions) -> list[Samples]:
-    """A table of spectra with their depths, or else of the depths of the files beside it."""
+    """Read a table of spectra with their depths, or else of the depths of the files beside it."""
     try:
         return read_table_holes(file, options)
     except NoSpectraError:

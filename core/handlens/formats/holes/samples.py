@@ -29,14 +29,14 @@ class Samples:
         self._simulated = False
 
     def add(self, wavelength_nm: Floats, reflectance: Floats, details: Details) -> None:
-        """A saturated spectrum counts as none, since its shape is false."""
+        """Add one sample. A saturated spectrum counts as none, since its shape is false."""
         assert details.place.from_m is not None
         assert details.place.to_m is not None
         if details.masked:
             self._masked_m.append(details.place.from_m)
             return
         last_nm = self._runs[-1][0] if self._runs else None
-        if last_nm is None or not (last_nm is wavelength_nm or np.array_equal(last_nm, wavelength_nm)):
+        if last_nm is None or not np.array_equal(last_nm, wavelength_nm):
             self._runs.append((wavelength_nm, bytearray()))
         values = reflectance * np.nan if details.swir_saturated else reflectance
         self._runs[-1][1].extend(values.astype(self._number_type, copy=False).tobytes())
@@ -46,7 +46,7 @@ class Samples:
             self._warned[warning].append(details.place.from_m)
 
     def mark_gaps(self) -> None:
-        """A stacked table may leave out the rows of missing bands. That is no change of instrument."""
+        """Put NaN for the bands whose rows a stacked table leaves out, which is no change of instrument."""
         if len(self._runs) < 2:
             return
         all_nm = np.unique(np.concatenate([nm for nm, _ in self._runs]))
@@ -81,7 +81,7 @@ class Samples:
         return [(nm, np.frombuffer(values, self._number_type).reshape(-1, nm.size)) for nm, values in self._runs]
 
     def _depths_m(self) -> Floats:
-        """Masked samples still bound their neighbours' intervals, which would otherwise spread over them."""
+        """The samples' (n, 2) depths. Masked samples bound their neighbours, which would otherwise cover them."""
         pairs_m = np.array(self._pairs_m).reshape(-1, 2)
         if not self._masked_m or pairs_m.max() > DEEPEST_M:
             return pairs_m
@@ -91,7 +91,7 @@ class Samples:
 
 
 def gather(blocks: Iterable[Spectra], name: str, number_type: type[np.floating[Any]] = np.float64) -> list[Samples]:
-    """`name` is for the samples that name no hole."""
+    """Sort spectra into their holes. `name` is for the samples that name no hole."""
     holes: dict[str, Samples] = {}
     for block in blocks:
         for spectrum, details, reflectance in zip(block.ids, block.details, usable_reflectance(block), strict=True):

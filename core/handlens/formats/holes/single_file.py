@@ -27,7 +27,7 @@ def read_tsg_holes(file: Path, options: ReadOptions) -> list[Samples]:
 
 
 def read_table_holes(file: Path, options: ReadOptions) -> list[Samples]:
-    """Unless a column names the holes, the file does, or each of a workbook's several sheets of samples."""
+    """Read a table's holes. Unless a column names them, the file does, or each of a workbook's several sheets."""
     white, size_bytes = white_for(file, options), file.stat().st_size
     check_size(size_bytes, LARGEST_HOLE_BYTES)
     number_type = np.float32 if size_bytes > _LARGE_TABLE_BYTES else np.float64
@@ -45,7 +45,7 @@ def read_table_holes(file: Path, options: ReadOptions) -> list[Samples]:
 
 
 def _noting(blocks: Iterable[Raw], notes: list[str]) -> Iterator[Raw]:
-    """What is said about a table goes to each of its holes, and not to one sample."""
+    """Move the blocks' notes to `notes`: they are about each of the table's holes, and not one sample."""
     for raw in blocks:
         notes += raw.notes
         yield raw._replace(notes=())

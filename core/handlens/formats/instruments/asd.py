@@ -28,7 +28,7 @@ _UNIX_EPOCH_IN_OLE_DAYS = 25569
 
 
 def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    """From version 2 a file keeps its white beside its counts, whatever its data type says."""
+    """Read one spectrum. From version 2 a file keeps its white beside its counts, whatever its data type says."""
     data = read_bytes(file)
     _require(data, _HEADER_BYTES)
     data_type, white_time_s, first_nm, step_nm, number_format, channels = _LAYOUT.unpack_from(data)
@@ -81,7 +81,7 @@ def _values(data: bytes, start: int, dtype: np.dtype[Any], channels: int) -> tup
 
 
 def _zone(white_time_days: float, white_time_s: int) -> timezone | None:
-    """The white's time is stored twice, by the computer's clock and in UTC, which gives that clock's zone."""
+    """Find the computer's time zone from the white's time, which is stored both by its clock and in UTC."""
     quarters = ((white_time_days - _UNIX_EPOCH_IN_OLE_DAYS) * 86_400 - white_time_s) / 900
     if not -48.5 < quarters < 56.5 or abs(quarters - round(quarters)) > 0.1:
         return None

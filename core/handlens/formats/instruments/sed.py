@@ -67,7 +67,7 @@ def _spectrum(raw: Raw, columns: dict[str, Floats], fields: dict[str, str]) -> R
 
 
 def _details(fields: dict[str, str], options: ReadOptions) -> tuple[Details]:
-    """Dates and times come in pairs: the reference's, then the target's."""
+    """Read the header's details. Dates and times come in pairs: the reference's, then the target's."""
     date = fields.get("date", "").rpartition(",")[2]
     clock = re.findall(r"\d+:\d+:\d+(?: ?[AP]M)?", fields.get("time", ""))
     time = time_fields(f"{date} {''.join(clock[-1:])}", options, order="month-first") if date else {}

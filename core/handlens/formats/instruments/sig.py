@@ -68,7 +68,7 @@ def _overlaps(axis_nm: Floats) -> list[tuple[Ints, slice]]:
 
 
 def _details(fields: dict[str, str], options: ReadOptions) -> tuple[Details]:
-    """Fields come in pairs: the reference's, then the target's. Dates follow the computer's locale."""
+    """Read the header's details, which come in pairs: the reference's, then the target's."""
     time = fields.get("time", "").rpartition(",")[2].strip()
     latitude, longitude = (
         _COORDINATE.search(fields.get(name, "").rpartition(", ")[2]) for name in ("latitude", "longitude")

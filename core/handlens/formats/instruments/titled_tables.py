@@ -17,7 +17,7 @@ _TABLE_HEADER = re.compile(r"^[ \t\"]*Wavelength(?: ?\(nm\))?[ \"]*[\t,; ](?![ \
 
 
 def read_viewspec(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    """ASD's text export, where it has its header."""
+    """Read ASD's text export, where it has its header."""
     header, raw = _parted(_text(file), name, options)
     if "not compared to a white reference" in header and "is reflectance data" not in header:
         raw = raw._replace(quantity=Quantity.SIGNAL, evidence="the file was saved without a white reference")
@@ -31,7 +31,7 @@ def read_viewspec(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
 
 
 def read_nirscan(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    """Absorbance, reference and sample, of which the table's reader takes sample over reference."""
+    """Read NIRscan's absorbance, reference and sample, of which the table's reader takes sample over reference."""
     header, raw = _parted(_text(file), name, options)
 
     def field(label: str) -> str:
@@ -52,7 +52,7 @@ def read_nirscan(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
 
 
 def read_neospectra(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    """One header line, which names the two axes."""
+    """Read a NeoSpectra table, whose one header line names the two axes."""
     for raw in read_table(Table([_text(file)]), name, options):
         scale = 100.0 if raw.marked_percent else None
         yield raw._replace(scale=scale, details=details_from(instrument="NeoSpectra") * len(raw.ids))

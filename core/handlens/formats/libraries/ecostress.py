@@ -54,7 +54,7 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
 
 
 def _pairs(text: str, start: int) -> tuple[Floats, tuple[str, ...]]:
-    """Some of ASTER's records have a few lines that lack a value, or that have a wavelength of zero."""
+    """Read wavelengths and values, with warnings. A few lines of ASTER's records lack one or the other."""
     warnings: tuple[str, ...] = ()
     try:
         numbers = number_columns(text, start)

@@ -23,7 +23,6 @@ from handlens.text import LARGEST_FILE_BYTES, LARGEST_STREAM_BYTES, check_size
 _DATA_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
 _FIELD = re.compile(r"\n[ \t]*(\w[^=\n]{0,80})=(\s{0,9}\{|[^\n]*)")
 _LIST_END = re.compile(r"\}[ \t\r]*(?=\n|\Z)")
-_NONE = np.empty(0)
 _NAMES = "spectra names"
 _BYTES_PER_BLOCK = 60_000
 
@@ -54,7 +53,7 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
     placed = axis > 0  # USGS's libraries mark deleted channels with a null wavelength
     whole = _described(Raw((), axis[placed], axis, scale=scale or None, scale_in_doubt=True), fields)
     warning = f"The header has {named} names for {count} spectra, as when a name holds a comma, so they are numbered."
-    with binary.open("rb", buffering=0) as stream:
+    with binary.open("rb") as stream:
         stream.seek(offset)
         for start in range(0, count, step := rows_per_block(bands)):
             rows = min(step, count - start)
@@ -63,12 +62,10 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
             values = _values(stored, ignored, good)
             values = without_nulls(values) if scale else values  # the conversion sees to the others
             given = list(islice(names, rows)) if named == count else [""] * rows
-            if not all(given):
-                given = [text or f"{header.stem}:{number}" for number, text in enumerate(given, start + 1)]
+            given = [text or f"{header.stem}:{number}" for number, text in enumerate(given, start + 1)]
             ids, details = with_marks(given, None)
             notes = (warning,) if start == 0 and named not in (0, count) else ()
-            values = values if whole.axis.size == bands else values[:, placed]
-            yield whole._replace(ids=ids, values=values, details=details, notes=notes)
+            yield whole._replace(ids=ids, values=values[:, placed], details=details, notes=notes)
 
 
 def _dtype(fields: dict[str, str]) -> np.dtype[Any]:
@@ -76,7 +73,7 @@ def _dtype(fields: dict[str, str]) -> np.dtype[Any]:
 
 
 def _numbers(text: str) -> Floats:
-    return np.array(text.replace(",", " ").split(), float) if text else _NONE
+    return np.array(text.replace(",", " ").split(), float)
 
 
 def _values(stored: Any, ignored: Floats, good: Floats) -> Floats:
@@ -105,22 +102,20 @@ def _described(raw: Raw, fields: dict[str, str]) -> Raw:
 
 
 def _read_header(header: Path) -> tuple[dict[str, str], Iterator[str], int]:
-    """The fields, then the names and their number. The names of a long library are read again as they are needed."""
+    """Return a header's fields, its names and their number. The names are read again as they are needed."""
     fields: dict[str, str] = {}
-    first, pieces, commas = "", 0, 0
+    commas, has_names = 0, False
     for key, piece in _pieces(header):
         if key == _NAMES:
-            first, pieces, commas = first or piece, pieces + 1, commas + piece.count(",")
+            commas, has_names = commas + piece.count(","), has_names or bool(piece.strip())
         else:
             fields[key] = fields.get(key, "") + piece if key in ("wavelength", "bbl") else piece
-    if pieces < 2:
-        return fields, iter(_names(first)), commas + 1 if first.strip() else 0
-    return fields, _names_again(header), commas + 1
+    return fields, _names_again(header), commas + has_names
 
 
 def _names(text: str) -> list[str]:
-    """A name may run over the end of a line."""
-    return [" ".join(name.split()) if "\n" in name else name for name in map(str.strip, text.split(","))]
+    """Part a list of names, any of which may run over the end of a line."""
+    return [re.sub(r"\s*\n\s*", " ", name.strip()) for name in text.split(",")]
 
 
 def _names_again(header: Path) -> Iterator[str]:
@@ -152,7 +147,7 @@ def _pieces(header: Path) -> Iterator[tuple[str, str]]:
                     open_key = key
                 end = _LIST_END.search(block, at)
                 piece, at = (block[at : end.start()], end.end()) if end else (block[at:], len(block))
-                yield open_key, re.sub(r"\n;.*", "", piece) if ";" in piece else piece
+                yield open_key, re.sub(r"\n;.*", "", piece)
                 open_key = None if end else open_key
         if open_key:
             raise InputError(f"{header.name} is cut off inside its {open_key[:40]!r}")

@@ -40,7 +40,7 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
 
 
 class DataSet:
-    """`hole` is the name for the whole data set, which may hold samples of several."""
+    """A TSG data set, checked on opening. `hole` names the whole set, though its samples may be of several."""
 
     def __init__(self, file: Path) -> None:
         self._header, self._binary = header, binary = tsg_pair(file)
@@ -102,7 +102,7 @@ class DataSet:
         section = ""
         with self._header.open(encoding="cp1252", errors="replace") as stream:
             while line := stream.readline(1_000_000):
-                if line[0] == "[" and (heading := _SECTION.fullmatch(line)):
+                if heading := _SECTION.fullmatch(line):
                     section = heading[1].lower()
                 elif not line.isspace():
                     yield section, line
@@ -112,7 +112,7 @@ class DataSet:
         return np.fromfile(stream, "<f4", rows * self.bands).reshape(rows, self.bands)
 
     def _shared_details(self, options: ReadOptions) -> Details:
-        """The collar, and the day of the scan."""
+        """Read what all samples share: the collar, and the day of the scan."""
         fields: dict[str, Any] = {}
         collar = [number_or_none(degrees) for degrees in self._extra.get("lat lon", "").split()]
         if len(collar) == 2 and collar[0] is not None and collar[1] is not None and self._one_hole:

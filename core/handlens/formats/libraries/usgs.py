@@ -24,12 +24,12 @@ _SPLIB06_HEADER_LINES = 16
 
 
 def wavelength_file_prefix(release: str, instrument: str) -> str:
-    """The three ASD models share one list of wavelengths."""
+    """How the name of an instrument's file of wavelengths starts. The three ASD models share one."""
     return f"{release}_Wavelengths_{'ASD' if instrument.startswith('ASD') else instrument}"
 
 
 def read_splib07(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    """A record holds values alone. Its wavelengths are in a file beside it or, as published, one folder up."""
+    """Read a record's values, and its wavelengths from a file beside it or, as published, one folder up."""
     text = read_instrument_text(file)
     release, title = _header(text)
     instrument = re.search(INSTRUMENT_CODE + r" +[A-Z]+$", title)
@@ -39,7 +39,7 @@ def read_splib07(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
     pattern = f"{release}*Wavelengths*" if convolved else wavelength_file_prefix(release, instrument[1]) + "*"
     folder = file.absolute().parent
     axis_file = _wavelength_file(folder, pattern, folder.stat().st_mtime_ns)
-    raw = _record(title, _wavelengths(axis_file, axis_file.stat().st_mtime_ns), _column(text))
+    raw = _record(title, _axis_column(read_instrument_text(axis_file)), _column(text))
     if title.endswith(" TRAN"):
         raw = raw._replace(quantity=Quantity.OTHER, evidence="the record holds transmission")
     yield raw
@@ -52,9 +52,8 @@ def parse_splib07(text: str, wavelength_text: str) -> Spectra:
 
 
 def read_splib06(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    text = read_instrument_text(file)
-    if "***" in text:  # Fortran fills a field with asterisks when the number does not fit
-        text = re.sub(r"\*{3,}", " nan ", text)
+    # Fortran fills a field with asterisks when the number does not fit.
+    text = re.sub(r"\*{3,}", " nan ", read_instrument_text(file))
     *header, body = text.split("\n", _SPLIB06_HEADER_LINES)
     if len(header) < _SPLIB06_HEADER_LINES or len(numbers := number_columns(text, len(text) - len(body))) != 3:
         raise InputError("a splib06 record needs wavelength, reflectance and deviation on each line from line 17")
@@ -63,16 +62,11 @@ def read_splib06(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
 
 @lru_cache(maxsize=64)
 def _wavelength_file(folder: Path, pattern: str, changed_ns: int) -> Path:
-    """Cached, because a chapter's folder holds a thousand records."""
+    """Find the file of a record's wavelengths. Cached, because a chapter's folder holds a thousand records."""
     for place in (folder, folder.parent):
         for found in sorted(place.glob(pattern + ".txt")):
             return found
     raise InputError(f"a USGS record needs its wavelengths: put the library's {pattern}.txt in the same folder")
-
-
-@lru_cache(maxsize=8)
-def _wavelengths(file: Path, changed_ns: int) -> Floats:
-    return _column(read_instrument_text(file))
 
 
 @lru_cache(maxsize=8)

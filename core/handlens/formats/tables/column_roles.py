@@ -1,7 +1,6 @@
 """What each column of a table of spectra is, by its label: a spectrum, a white, a dark, or another quantity."""
 
 import re
-from math import isnan
 
 import numpy as np
 
@@ -36,27 +35,23 @@ _EXTRA = re.compile(
 )
 
 
-@labels.for_recent_labels
 def names_an_extra(label: str) -> bool:
     return labels.names_no_spectrum(label) or _EXTRA.fullmatch(label[:60]) is not None
 
 
 def without_extras(table: Floats, columns: list[int], names: list[str]) -> list[int]:
-    """Not deviations, settings, row numbers or gaps. An empty column with a name is a spectrum, to be declined."""
+    """Drop deviations, settings, row numbers and gaps. An empty column with a name is a spectrum, to be declined."""
     known = set(names)
 
     def is_extra(name: str) -> bool:
-        deviation = name[-1:] in "dDvVrR)]" and _DEVIATION.fullmatch(name[:200])
+        deviation = _DEVIATION.fullmatch(name[:200])
         return names_an_extra(name) or bool(deviation and deviation[1] in known)
 
     columns = [column for column in columns if not (names and is_extra(names[column]))]
     if len(table) < 3:
         return columns
-    # Two rows tell which few columns need a closer look.
-    first, second = table[:2].tolist()
-    gaps = {c for c in columns if isnan(first[c]) and not (names and names[c]) and np.isnan(table[:, c]).all()}
-    counting = {c for c in columns if second[c] == first[c] + 1 and (np.diff(table[:, c]) == 1).all()}
-    return [column for column in columns if column not in gaps and column not in counting]
+    gaps, counting = np.isnan(table).all(axis=0), (np.diff(table, axis=0) == 1).all(axis=0)
+    return [c for c in columns if not counting[c] and not (gaps[c] and not (names and names[c]))]
 
 
 def choose_spectra(
@@ -79,19 +74,17 @@ def choose_spectra(
     if quantity is Quantity.LOG_RECIPROCAL and 0 < len(others) < len(columns):
         quantity = Quantity.ABSORBANCE  # the other columns may be anything
     percent = not signs and any(labels.names_percent(said[column]) for column in columns)
-    in_a_run = columns[-1] - columns[0] + 1 == len(columns)
-    values = np.ascontiguousarray((table[:, columns[0] : columns[-1] + 1] if in_a_run else table[:, columns]).T)
+    values = table.T[columns]
     return whole._replace(values=values, marked_percent=percent, quantity=quantity, evidence=evidence), columns
 
 
-@labels.for_recent_labels
 def _role(label: str) -> str | None:
     match = _ROLE.fullmatch(label) if len(label) < 40 else None
     return match.lastgroup if match else None
 
 
 def _whites(table: Floats, columns: list[int], said: list[str], others: list[int]) -> list[int]:
-    """Columns of a white reference's signal. A scan of the panel among reflectances is a spectrum like the rest."""
+    """Find the columns of a white reference's signal. A scan of the panel among reflectances is only a spectrum."""
     roles = {column: role for column in columns if (role := _role(said[column]))}
     named = [column for column, role in roles.items() if role in ("white", "reference")]
     # Radiance may be of any size, and only radiometers speak of a target.

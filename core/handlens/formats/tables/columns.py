@@ -13,6 +13,7 @@ from handlens.formats.marks import with_marks
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.raw import Raw
 from handlens.formats.tables.column_roles import choose_spectra, names_an_extra, without_extras
+from handlens.formats.tables.detail_columns import DetailColumns
 from handlens.formats.units import is_ordered, to_nanometres
 from handlens.spectra.collection import Details
 
@@ -61,7 +62,7 @@ def read_columns(table: Table, above: list[Row], first_data: Row, name: str, opt
 
 
 def _is_same_axis(values: Floats, names: list[str], *columns: int) -> bool:
-    """In another unit, the wavelengths may be rounded otherwise."""
+    """Whether two columns hold the same wavelengths, which in another unit may be rounded otherwise."""
     first, second = (values[:, column] for column in columns)
     if np.allclose(first, second, rtol=0.01):
         return np.array_equal(first, second)
@@ -70,7 +71,7 @@ def _is_same_axis(values: Floats, names: list[str], *columns: int) -> bool:
 
 
 def _could_be_an_axis(column: Floats) -> bool:
-    """In order, and in a range that a spectrometer has. A few cells may be mistyped."""
+    """Whether a column is in order, and in a range that a spectrometer has. A few cells may be mistyped."""
     axis = column[np.isfinite(column)]
     if axis.size <= column.size / 2 or not is_ordered(axis):
         return False
@@ -78,7 +79,7 @@ def _could_be_an_axis(column: Floats) -> bool:
 
 
 def _header_rows(above: list[Row], first_data: Row, separator: str) -> tuple[list[Row], list[Row]]:
-    """The titles; then the row of names, with any rows of units between it and the data."""
+    """Part the rows above the data into titles, and the row of names with any rows of units under it."""
     if above and above[0].cells[0].startswith("ENVI"):  # its plot files name a column on each line
         matches = (_PLOT_COLUMN.fullmatch(separator.join(row.cells)) for row in above)
         if len(names := [match[1] for match in matches if match]) == len(first_data.cells):
@@ -101,7 +102,7 @@ def _header_rows(above: list[Row], first_data: Row, separator: str) -> tuple[lis
 
 
 def _spaced_header(row: Row) -> Row:
-    """Where spaces part the cells, a leading # is no column, and "(nm)" belongs to the word before it."""
+    """Regroup a header that spaces part: a leading # is no column, and "(nm)" belongs to the word before it."""
     cells: list[str] = []
     for cell in row.cells[row.cells[0] in ("#", "%") and len(row.cells) > 1 :]:
         if cells and cell.startswith(("(", "[", "%")):
@@ -143,13 +144,12 @@ class _Body:
     def values(self) -> Floats:
         if not self._blocks:
             raise NoSpectraError("no spectra found: expected a wavelength_nm column and one column per spectrum")
-        # Column by column in memory, so that the spectra need no second copy.
-        values = np.concatenate(self._blocks, out=np.empty((self._size // self._width, self._width), order="F"))
+        values = np.concatenate(self._blocks)
         self._blocks.clear()
         return values
 
     def number_columns(self, values: Floats, axes: list[int], names: list[str]) -> list[int]:
-        """Beside the wavelengths, and not notes. A word among a spectrum's numbers is an error."""
+        """List the columns of numbers beside the wavelengths. A word among a spectrum's numbers is an error."""
         for column, error in self._text.items():
             if column in axes or not (np.isnan(values[:, column]).all() or (names and names_an_extra(names[column]))):
                 raise error
@@ -183,7 +183,7 @@ class _Body:
         return numbers
 
     def _is_remark(self, row: Row) -> bool:
-        """A row of words, or of totals, where a wavelength should be. A mistyped wavelength starts with a digit."""
+        """Whether a row has words where a wavelength should be. A mistyped wavelength starts with a digit."""
         cell = row.cells[self._axis].strip() if self._axis < len(row.cells) else "note"
         if len(row.cells) == 1 and self._width > 1 and _WORD.search(cell):  # as in "2 spectra exported"
             return True
@@ -191,12 +191,8 @@ class _Body:
 
 
 def _details(rows: list[Row], axis: int, columns: list[int], options: ReadOptions) -> list[Details] | None:
-    """From rows such as "Depth,1.5,2.5" above or below the spectra."""
+    """Read each spectrum's details from rows such as "Depth,1.5,2.5" above or below the spectra."""
     rows = [row for row in rows if len(row.cells) > max(axis, columns[-1])]
-    if not rows and not options.depths_needed:
-        return None
-    from handlens.formats.tables.detail_columns import DetailColumns
-
     line = rows[0].line if rows else 0
     details = DetailColumns(Row(line, [row.cells[axis] for row in rows]), options, has_decimal_commas(rows))
     return details.of([Row(line, [row.cells[column] for row in rows]) for column in columns])

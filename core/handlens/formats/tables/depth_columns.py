@@ -46,7 +46,7 @@ def plain_label(cell: str) -> str:
 
 
 def names_a_place(cell: str) -> bool:
-    """A hole or a depth."""
+    """Whether a heading names a hole or a depth."""
     return any(_ROLES[role].fullmatch(plain_label(cell)) for role in ("hole", "from", "to", "depth"))
 
 
@@ -74,7 +74,7 @@ class DepthColumns:
         return any(re.match(r"\s*[-+.,]?\d", cell_of(row, column)) for column, _ in self.depths)
 
     def is_remark(self, row: Row) -> bool:
-        """A repeated header, a row of units, a total or a note: nothing that a sample could be lost in."""
+        """Whether a row holds no sample: a repeated header, a row of units, a total or a note."""
         if row.cells == self.header.cells or is_comment(row):
             return True
         if names_a_summary(row.cells[0]):
@@ -100,7 +100,7 @@ def cell_of(row: Row, column: int) -> str:
 
 
 def is_comment(row: Row) -> bool:
-    """A spreadsheet's #N/A starts none."""
+    """Whether a row starts with #, and not with a spreadsheet's #N/A."""
     return row.cells[0].lstrip().startswith("#") and not is_missing(row.cells[0])
 
 
@@ -158,7 +158,7 @@ def _unit_in(row: Row, column: int | None) -> float | None:
 
 
 def _only(header: Row, role: str, columns: list[_Column]) -> _Column:
-    """Where a depth is given in several units, metres are taken."""
+    """Choose the one column for a role. Where a depth is given in several units, metres are taken."""
     chosen = [column for column in columns if column[1] in (1, None)] or columns
     if len(chosen) > 1:
         names = " and ".join(repr(header.cells[column]) for column, _ in chosen[:2])

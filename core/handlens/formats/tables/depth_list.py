@@ -33,7 +33,7 @@ class Listed(NamedTuple):
 
 
 def listed_spectra(columns: DepthColumns, rows: Iterator[Row]) -> Iterator[Listed]:
-    """Each row names a file, with or without its suffix, or one spectrum inside a file of several."""
+    """Yield each row's name and place. It names a file, with or without its suffix, or a spectrum inside one."""
     labels = columns.others()
     named = [
         column for pattern in _NAME_LABELS for column, label in labels.items() if label and pattern.fullmatch(label)

@@ -64,7 +64,7 @@ class DetailColumns:
         self.used = {column for column in used if column is not None}
 
     def take_units(self, row: Row) -> None:
-        """From a row such as "(ft),(ft)". Only while `awaits_first_depth`."""
+        """Take the depths' units from a row such as "(ft),(ft)". Only while `awaits_first_depth`."""
         assert self._depths is not None
         if self._depths.has_depth(row):
             self.awaits_first_depth = False
@@ -72,7 +72,7 @@ class DetailColumns:
             self._depths = self._depths.with_units_in(row)
 
     def of(self, rows: list[Row]) -> list[Details] | None:
-        """None if the table has no such columns."""
+        """Read each row's details, or return None if the table has no such columns."""
         if not self.used:
             return None
         if self._depths and self._options.depths_needed:

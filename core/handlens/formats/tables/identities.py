@@ -21,7 +21,7 @@ def names_an_id(label: str) -> bool:
 
 
 class Identities:
-    """For the columns `beside` the values. Failing one labelled as a name, one of the first `ids_before` is taken."""
+    """Reads the columns `beside` the values. If none is labelled as names, one of the first `ids_before` is."""
 
     def __init__(
         self, header: Row, beside: list[int], ahead: list[Row], name: str, options: ReadOptions, ids_before: int
@@ -33,7 +33,7 @@ class Identities:
         self._id_column = _id_column(self._cells_beside(header).cells, self.details.used, ids_before)
 
     def take_units(self, row: Row) -> None:
-        """Give it the table's whole rows, in order. Units may stand anywhere above the first depth."""
+        """Look for the depths' units in the table's next row. They may stand anywhere above the first depth."""
         if self.details.awaits_first_depth:
             self.details.take_units(self._cells_beside(row))
 
@@ -41,14 +41,13 @@ class Identities:
         return Row(row.line, [cell_of(row, column) for column in self._beside])
 
     def of(self, rows: list[Row]) -> tuple[tuple[str, ...], tuple[Details, ...]]:
-        """`rows` hold only the cells beside the values. A spectrum without a name gets its depth, or its number."""
+        """Read names and details from the cells beside the values. A nameless spectrum gets its depth or number."""
         found, column = self.details.of(rows), self._id_column
         names = [labels.as_name(row.cells[column]) if column is not None else "" for row in rows]
-        if not all(names):
-            names = [
-                given or (found and _by_depth(found[row], self._name)) or f"{self._name}:{self.count + row + 1}"
-                for row, given in enumerate(names)
-            ]
+        names = [
+            given or (found and _by_depth(found[row], self._name)) or f"{self._name}:{self.count + row + 1}"
+            for row, given in enumerate(names)
+        ]
         self.count += len(rows)
         return with_marks(names, found)
 

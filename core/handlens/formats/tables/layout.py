@@ -14,12 +14,14 @@ from handlens.formats.delimited import (
     Table,
     is_missing,
     is_number,
-    is_plain_number,
     to_number,
 )
 from handlens.formats.labels import FEWEST_BANDS_IN_A_ROW, band_columns, names_an_axis
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.raw import Raw
+from handlens.formats.tables.columns import read_columns
+from handlens.formats.tables.long import long_columns, read_long
+from handlens.formats.tables.rows import read_rows
 from handlens.formats.units import is_ordered
 from handlens.text import LARGEST_STREAM_BYTES, read_blocks
 
@@ -31,8 +33,26 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
     return read_table(Table(read_blocks(file, CHARACTERS_PER_BLOCK, LARGEST_STREAM_BYTES)), name, options)
 
 
+def read_workbook(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
+    """Read every sheet that holds spectra."""
+    from handlens.formats.tables.workbook import sheets  # the tablet has no build of its library
+
+    found = False
+    for title, table, several in sheets(file, options.sheet):
+        try:
+            for raw in read_table(table, f"{name} {title}" if several else name, options):
+                found = True
+                yield raw._replace(part=title if several else "")
+        except NoSpectraError:
+            continue
+        except InputError as error:
+            raise InputError(f"sheet {title!r}: {error}") from error
+    if not found:
+        raise NoSpectraError("no spectra found: expected a sheet with a column or a header row of wavelengths")
+
+
 def read_table(table: Table, name: str, options: ReadOptions) -> Iterator[Raw]:
-    """`name` is for spectra that have none."""
+    """Find a table's layout and read its spectra. `name` is for those that have none."""
     rows, top = table.top(), list[Row]()
     for place in count():
         top += islice(rows, max(0, place + 3 - len(top)))
@@ -42,19 +62,13 @@ def read_table(table: Table, name: str, options: ReadOptions) -> Iterator[Raw]:
         if bands := band_columns(row.cells):
             top += islice(rows, max(0, place + _ROWS_AHEAD - len(top)))
             if not _heads_a_wavelength_column(row, top[:place], top[place + 1 :]):
-                from handlens.formats.tables.rows import read_rows
-
                 return read_rows(table, top[:place], row, top[place + 1 :], bands, name, options)
         if 2 < len(row.cells) <= _WIDEST_LONG_TABLE and any(map(names_an_axis, row.cells)):
-            from handlens.formats.tables.long import long_columns, read_long
-
             top += islice(rows, max(0, place + _ROWS_AHEAD - len(top)))
             if columns := long_columns(row, top[place + 1 :]):
                 return read_long(table, top[:place], row, top[place + 1 :], columns, name, options)
         # Rows such as "Averages,10,10" are titles, unless a header has already put the wavelengths further right.
         if (is_number(row.cells[0]) or _has_a_later_axis(top[:place])) and _starts_columns(top[place : place + 3]):
-            from handlens.formats.tables.columns import read_columns
-
             return read_columns(table, top[:place], row, name, options)
     if not any(is_number(cell) for row in top for cell in row.cells):
         raise NoSpectraError("the file holds no numbers")
@@ -62,7 +76,7 @@ def read_table(table: Table, name: str, options: ReadOptions) -> Iterator[Raw]:
 
 
 def _has_a_row_of_names(rows: Iterable[Row], beside: Row) -> bool:
-    """Such as "Wavelength,a,b", and not a row of units or a copy of the header."""
+    """Whether a row names the spectra, as "Wavelength,a,b" does, and is not a row of units or a copy of the header."""
     return any(
         len(row.cells) == len(beside.cells) > 1
         and names_an_axis(row.cells[0])
@@ -81,7 +95,7 @@ def _starts_columns(rows: list[Row]) -> bool:
 
 
 def _heads_a_wavelength_column(row: Row, above: list[Row], below: list[Row]) -> bool:
-    """Tells "wavelength,1001,1101", which names samples, or a row of their depths, from the same row above spectra."""
+    """Whether a row such as "wavelength,1001,1101" holds samples' names or depths, above a column of wavelengths."""
     firsts = [to_number(lower.cells[0], lower.line) for lower in below if is_number(lower.cells[0])]
     named = names_an_axis(row.cells[0]) or _has_a_row_of_names([*above, *below], row)
     unnamed = not named and row.cells[0].strip().lower() in ("", "x")
@@ -99,8 +113,6 @@ def _heads_a_wavelength_column(row: Row, above: list[Row], below: list[Row]) -> 
 
 def _is_data(row: Row) -> bool:
     cells = row.cells[:50]
-    if all(map(is_plain_number, cells)):
-        return True
     words = [cell for cell in cells if not is_number(cell.removesuffix("%"))]
     if any(map(names_an_axis, words)):
         return False

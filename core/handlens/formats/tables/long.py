@@ -39,7 +39,7 @@ class _Spectrum(NamedTuple):
 
 
 def long_columns(header: Row, ahead: list[Row]) -> LongColumns | None:
-    """None unless the header and the rows under it are of such a table."""
+    """Find the columns of a stacked table, or return None if the header and the rows under it are not of one."""
     cells = dict(enumerate(header.cells))
     axes = [column for column, cell in cells.items() if labels.names_an_axis(cell)]
     keys = [c for c, cell in cells.items() if names_an_id(cell) or names_a_place(cell) or _REPEAT.fullmatch(cell)]
@@ -58,7 +58,7 @@ def long_columns(header: Row, ahead: list[Row]) -> LongColumns | None:
 
 
 def _names_one_sample(cells: list[str]) -> bool:
-    """On every row or on the first alone, unlike a column that is empty or that holds notes."""
+    """Whether these cells hold one name, on every row or on the first alone."""
     return bool(cells[0]) and set(cells) <= {cells[0], ""}
 
 
@@ -88,7 +88,7 @@ def read_long(
 
 
 def _is_a_spectrum(one: _Spectrum) -> bool:
-    """And not a row of totals."""
+    """Tell a spectrum from a row of totals, and refuse any other row that stands alone."""
     if (alone := len(one.pairs) == 2) and not labels.names_a_summary(one.first.cells[0]):
         raise InputError(f"line {one.first.line}: no neighbouring row has the same name and depth; is one mistyped?")
     return not alone

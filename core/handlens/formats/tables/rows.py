@@ -65,7 +65,7 @@ class _Layout:
         self._dtype = np.dtype(fields) if last - first + 1 == len(bands) else None
 
     def left_out(self) -> tuple[str, ...]:
-        """A mistyped wavelength, or a sample behind a #, would otherwise vanish unseen."""
+        """Warnings about what was left out, such as a mistyped wavelength or a sample behind a #."""
         first, last = min(self._bands), max(self._bands)
         strays = [
             cell
@@ -113,7 +113,7 @@ class _Layout:
         return rows, np.array(spectra)
 
     def _is_aside(self, first: str) -> bool:
-        """A row of totals, or of widths or deviations that is named in the only column that there is for names."""
+        """Whether a row's first cell marks it as totals, or as the bands' widths or deviations."""
         if labels.names_a_summary(first):  # a mean is a spectrum like any other, except that it has no depth
             return bool(self._depths) or first.strip().lower() in ("total", "sum")
         return self._beside == [0] and labels.names_no_spectrum(first)

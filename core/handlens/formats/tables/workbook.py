@@ -12,31 +12,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from handlens.errors import InputError
 from handlens.formats.delimited import Table
-from handlens.formats.options import NoSpectraError, ReadOptions
-from handlens.formats.raw import Raw
-from handlens.formats.tables.layout import read_table
+from handlens.formats.options import NoSpectraError
 
 # A sheet is held whole, at about 64 bytes a cell.
 MOST_CELLS = 30_000_000
 _LARGEST_UNPACKED_BYTES = 2_000_000_000
 _CELLS_PER_BLOCK = 100_000
 _DIMENSION = re.compile(rb'dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
-
-
-def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    """Every sheet that holds spectra."""
-    found = False
-    for title, table, several in sheets(file, options.sheet):
-        try:
-            for raw in read_table(table, f"{name} {title}" if several else name, options):
-                found = True
-                yield raw._replace(part=title if several else "")
-        except NoSpectraError:
-            continue
-        except InputError as error:
-            raise InputError(f"sheet {title!r}: {error}") from error
-    if not found:
-        raise NoSpectraError("no spectra found: expected a sheet with a column or a header row of wavelengths")
 
 
 def sheets(file: Path, wanted: str | None) -> Iterator[tuple[str, Table, bool]]:
@@ -58,7 +40,7 @@ def sheets(file: Path, wanted: str | None) -> Iterator[tuple[str, Table, bool]]:
 
 
 def _check_archive(file: Path) -> None:
-    """Before the sheets are unpacked into memory."""
+    """Refuse a workbook that is damaged or too large, before its sheets are unpacked into memory."""
     try:
         with zipfile.ZipFile(file) as archive:
             if not any(member.startswith("xl/") for member in archive.namelist()):
@@ -97,11 +79,11 @@ def _as_text(sheet: CalamineSheet) -> Iterator[str]:
 
 
 def _line(row: list[Any]) -> str:
-    """Excel keeps 15 digits, and the sample 101 is not named 101.0."""
+    """Join a row's cells with tabs. Excel keeps 15 digits, and the sample 101 is not named 101.0."""
     return "\t".join([f"{cell:.15g}" if type(cell) is float else _quoted(str(cell)) for cell in row]) + "\n"
 
 
 def _quoted(cell: str) -> str:
-    """A cell's own tabs and line breaks would shift the rows."""
+    """Write a cell as delimited text, without the tabs and line breaks that would shift the rows."""
     text = " ".join(cell.split())
     return '"' + text.replace('"', '""') + '"' if '"' in text else text
