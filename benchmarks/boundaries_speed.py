@@ -19,7 +19,7 @@ import ruptures
 from process_usage import usage_of
 
 import handlens
-from handlens.holes.contacts import HoleScan
+from handlens.holes.finding.search import ContactSearch
 from handlens.holes.hole import make_hole
 from handlens.holes.log import log_hole
 from handlens.holes.scan import scan_hole
@@ -59,8 +59,8 @@ def kernel_cpd(spectra: np.ndarray) -> list[int]:
     return ruptures.KernelCPD("rbf", min_size=2).fit(spectra).predict(pen=1.5)
 
 
-def redraw(scan: HoleScan) -> object:
-    return log_hole(scan, 0.7)
+def redraw(search: ContactSearch) -> object:
+    return log_hole(search, 0.7)
 
 
 def report_process(title: str, *command: object) -> None:

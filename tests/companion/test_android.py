@@ -28,7 +28,7 @@ assert Path(handlens_companion.__file__).resolve().is_relative_to(Path.cwd())
 for module in pkgutil.walk_packages(handlens_companion.__path__, "handlens_companion."):
     importlib.import_module(module.name)
 
-from handlens.holes.paper import PaperSettings
+from handlens.holes.finding.paper import PaperSettings
 from handlens.store.search import KEPT
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.picture import strip_log_picture

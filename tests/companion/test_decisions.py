@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handlens import Answer
 from handlens.errors import InputError
 from handlens.holes.decisions import Decisions
-from handlens.holes.mineralogy import consensus
+from handlens.holes.describing.mineralogy import consensus
 from handlens.identification.answer import Answer
 from handlens.identification.findings import Mineral
 from handlens.spectra.place import Place

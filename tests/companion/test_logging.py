@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from handlens.holes.paper import PaperSettings
+from handlens.holes.finding.paper import PaperSettings
 
 from .fieldwork import add_hole, import_spectrum
 

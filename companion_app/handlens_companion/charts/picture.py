@@ -9,7 +9,7 @@ from kivy.core.image.img_sdl2 import ImageLoaderSDL2
 from kivy.metrics import dp
 
 from handlens.files import whole_file
-from handlens.holes.report import describe_hole
+from handlens.holes.describing.report import describe_hole
 from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.widgets import paint, theme
 from handlens_companion.work.holes import Sheet

@@ -8,7 +8,7 @@ from kivy.metrics import dp
 from numpy.typing import NDArray
 
 from handlens.arrays import Floats
-from handlens.holes.contacts import HoleScan
+from handlens.holes.finding.search import ContactSearch
 from handlens.holes.intervals import metres
 from handlens.plots.palette import VERMILION
 from handlens_companion.charts import scales
@@ -22,12 +22,12 @@ _MOST_PIXELS = 1000
 
 @dataclass(frozen=True, eq=False)
 class Pairwise:
-    search: HoleScan
+    search: ContactSearch
     depth_m: Floats
     pictures: dict[str, NDArray[np.uint8]]
 
 
-def pairwise(search: HoleScan) -> Pairwise:
+def pairwise(search: ContactSearch) -> Pairwise:
     """Colour a hole's recurrence and distance matrices. It is slow for a long hole, and safe on any thread."""
     matrices = search.matrices()
     thinned = (slice(None, None, -(-len(matrices.rows) // _MOST_PIXELS)),) * 2

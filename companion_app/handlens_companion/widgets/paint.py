@@ -97,7 +97,7 @@ def curve(x: Floats, y: Floats, colour: str, width_dp: float = 2) -> None:
     """Draw a line through the points. It breaks at NaN, so that nothing unmeasured is drawn."""
     graphics.Color(*rgba(colour))
     points = np.column_stack([x, y])
-    for run in np.ma.clump_unmasked(np.ma.masked_invalid(x + y)) if x.size else ():  # type: ignore[no-untyped-call]
+    for run in np.ma.clump_unmasked(np.ma.masked_invalid(x + y)) if x.size else ():
         for start in range(run.start, run.stop - 1, _POINTS_AT_ONCE):
             some = points[start : min(start + _POINTS_AT_ONCE + 1, run.stop)]
             graphics.SmoothLine(points=some.ravel().tolist(), width=dp(width_dp) / 2 + 0.5, overdraw_width=1.3)

@@ -10,12 +10,13 @@ from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
 from handlens.exports.cells import as_text
 from handlens.exports.holes import TableRow, domain_rows
-from handlens.holes.advice import RESCAN_REASONS, Advice, quality_flags
-from handlens.holes.contacts import DETAILS, HoleScan
 from handlens.holes.decisions import Decisions
+from handlens.holes.describing.advice import RESCAN_REASONS, Advice, quality_flags
+from handlens.holes.describing.domains import Domain, HoleLog
+from handlens.holes.finding.paper import PaperSettings, scan_as_published
+from handlens.holes.finding.search import DETAILS, ContactSearch
 from handlens.holes.hole import Hole
-from handlens.holes.log import Domain, HoleLog, log_from_answers
-from handlens.holes.paper import PaperSettings, scan_as_published
+from handlens.holes.log import log_from_answers
 from handlens.holes.raster import hull_rows
 from handlens.holes.scan import scan_hole
 from handlens.holes.stored import hole_from_scans
@@ -80,7 +81,7 @@ class Sheet:
 
     data: HoleData
     choices: Choices
-    search: HoleScan | None = None
+    search: ContactSearch | None = None
     flags: dict[str, Bools] | None = None
     log: HoleLog | None = None
     problem: str = ""

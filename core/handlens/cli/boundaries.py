@@ -17,7 +17,7 @@ from handlens.errors import HandlensError, InputError, describe_error
 from handlens.formats.options import ReadOptions
 
 if TYPE_CHECKING:
-    from handlens.holes.contacts import HoleScan
+    from handlens.holes.finding.search import ContactSearch
     from handlens.holes.hole import Hole
 
 
@@ -81,9 +81,9 @@ def boundaries(
     from handlens.exports import holes as export
     from handlens.formats.holes import files_read_with
     from handlens.formats.holes.geology_log import read_geology_log
-    from handlens.holes import report
-    from handlens.holes.clustering import cluster_hole
-    from handlens.holes.contacts import check_matrix_size, detail_level
+    from handlens.holes.describing import report
+    from handlens.holes.finding.clustering import cluster_hole
+    from handlens.holes.finding.search import check_matrix_size, detail_level
     from handlens.holes.log import log_hole
 
     level, scanner = detail_level(detail), _scanner(method, paper_options)
@@ -111,12 +111,12 @@ def boundaries(
                 check_matrix_size(len(hole))
             wanted = k_means or clusters is not None
             clustered = cluster_hole(hole, clusters, range_nm=range_nm, signal=signal) if wanted else None
-            scan = scanner(hole, range_nm=range_nm, signal=signal)
+            search = scanner(hole, range_nm=range_nm, signal=signal)
         except HandlensError as error:
             _fail(failures, f"{source}: {error}")
             continue
         done.add(hole.name)
-        log = log_hole(scan, level, identify, interval_indices=bool(intervals))
+        log = log_hole(search, level, identify, interval_indices=bool(intervals))
         if as_json:
             echo(json.dumps(report.to_dict(log, clustered, profiles=profiles)))
         else:
@@ -135,8 +135,8 @@ def boundaries(
         raise SystemExit(1)
 
 
-def _scanner(method: str, paper_options: dict[str, Any]) -> Callable[..., "HoleScan"]:
-    from handlens.holes.paper import PaperSettings, scan_as_published
+def _scanner(method: str, paper_options: dict[str, Any]) -> Callable[..., "ContactSearch"]:
+    from handlens.holes.finding.paper import PaperSettings, scan_as_published
     from handlens.holes.scan import scan_hole
 
     given = {name: value for name, value in paper_options.items() if value not in (None, ())}

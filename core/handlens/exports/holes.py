@@ -6,9 +6,9 @@ from pathlib import Path
 
 from handlens.exports.cells import as_text
 from handlens.files import whole_text_file
-from handlens.holes.clustering import Clusters
+from handlens.holes.describing.domains import HoleLog
+from handlens.holes.finding.clustering import Clusters
 from handlens.holes.intervals import metres
-from handlens.holes.log import HoleLog
 from handlens.identification.answer import Answer, reasons_in_words
 from handlens.identification.composition import SERIES_OF
 from handlens.identification.findings import MOST_MINERALS
@@ -45,7 +45,7 @@ def domain_rows(log: HoleLog) -> list[TableRow]:
 
 
 def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableRow]:
-    hole, rows = log.scan.hole, []
+    hole, rows = log.hole, []
     headings = _free_headings(list(hole.columns))
     for number, domain in enumerate(log.domains, 1):
         for place in domain.rows:
@@ -86,7 +86,7 @@ def _input_cell(text: str) -> str:
 
 
 def _place(log: HoleLog, from_m: float, to_m: float) -> TableRow:
-    hole = log.scan.hole
+    hole = log.hole
     return {
         "hole_id": as_text(hole.name),
         "from_m": metres(from_m),

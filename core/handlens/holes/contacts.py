@@ -1,21 +1,6 @@
-"""What either method finds in a hole."""
+"""A contact between two domains of a hole."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
-
-import numpy as np
-
-from handlens.arrays import Floats, Ints
-from handlens.errors import InputError
-from handlens.holes.hole import Hole
-from handlens.holes.ramps import Ramp
-
-DETAILS = {"major": 0.2, "normal": 0.5, "fine": 1.0}
-# Contacts that are beyond chance have at least this strength.
-SURE_STRENGTH = 0.5
-# A distance or recurrence plot holds the square of this many values.
-MOST_SAMPLES_IN_A_MATRIX = 5000
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -27,82 +12,3 @@ class Contact:
     top_m: float  # where a gradual contact begins and ends; a sharp one has `depth_m` for both
     base_m: float
     index: int  # of the hole's first interval below the contact
-
-
-@dataclass(frozen=True, eq=False)
-class Matrices:
-    """The pairwise plots of the samples in `rows`, for drawing."""
-
-    rows: Ints
-    distance: Floats
-    recurrence: dict[str, Floats]
-
-
-@dataclass(frozen=True, eq=False)
-class HoleScan:
-    """A scanned hole. Choosing the detail only filters `candidates`, so a slider need not scan again."""
-
-    hole: Hole
-    method: str
-    range_nm: tuple[float, float] | None
-    candidates: list[Contact]  # in order of depth
-    profile_depth_m: Floats
-    _profiles: Callable[[], dict[str, Floats]] = field(repr=False)
-    rows: Ints  # the intervals that were scanned: not the strays, nor those without a usable spectrum
-    matrices: Callable[[], Matrices] = field(repr=False)
-    strays: Ints = field(default_factory=lambda: np.zeros(0, int))
-
-    @cached_property
-    def profiles(self) -> dict[str, Floats]:
-        """The scan at each of `profile_depth_m`, by the name of its weights or threshold."""
-        return self._profiles()
-
-    def contacts(self, detail: float | str = "normal") -> list[Contact]:
-        """From 0, the strongest contact alone, through 0.5, all that are beyond chance, to 1, every candidate.
-
-        More detail only adds contacts. It never moves or removes one.
-        """
-        strengths = [contact.strength for contact in self.candidates]
-        sure = [strength for strength in strengths if strength >= SURE_STRENGTH] or [SURE_STRENGTH]
-        stops = [max(sure), min(sure), min([SURE_STRENGTH, *strengths])]
-        needed = np.interp(detail_level(detail), [0, DETAILS["normal"], 1], stops)
-        return [contact for contact in self.candidates if contact.strength >= needed]
-
-
-def detail_level(detail: float | str) -> float:
-    try:
-        level = DETAILS[detail] if isinstance(detail, str) and detail in DETAILS else float(detail)
-    except (TypeError, ValueError):
-        level = np.nan
-    if not 0 <= level <= 1:
-        raise InputError(f"the detail must be {', '.join(DETAILS)} or a number from 0 to 1, not {detail!r}")
-    return level
-
-
-def in_metres(hole: Hole, rows: Ints, ramps: list[Ramp], strengths: list[float]) -> list[Contact]:
-    """Place ramps, whose gaps count the samples in `rows`, in the hole."""
-    if not ramps:
-        return []
-    gap, start, end, earliest, latest = np.array([(r.gap, r.start, r.end, r.earliest, r.latest) for r in ramps]).T
-    # Samples that were left out beside a contact go half to each side.
-    below = (rows[:-1] + rows[1:] + 1) // 2
-    gap_m = np.r_[np.nan, (hole.to_m[below - 1] + hole.from_m[below]) / 2]
-    # A sample shows the rock that fills most of it, so the contact may lie anywhere up to its middle.
-    middle_m = hole.middle_m[rows]
-    uncertainty_m = np.maximum(gap_m[gap] - middle_m[earliest - 1], middle_m[latest] - gap_m[gap])
-    lengths_m = np.column_stack([gap_m[gap], uncertainty_m, gap_m[start], gap_m[end]]).round(6).tolist()
-    contacts = [
-        Contact(depth_m, error_m, strength, "gradual" if ramp.gradual else "sharp", top_m, base_m, index)
-        for ramp, strength, (depth_m, error_m, top_m, base_m), index in zip(
-            ramps, strengths, lengths_m, below[gap - 1].tolist(), strict=True
-        )
-    ]
-    return sorted(contacts, key=lambda contact: contact.index)
-
-
-def check_matrix_size(samples: int) -> None:
-    if samples > MOST_SAMPLES_IN_A_MATRIX:
-        raise InputError(
-            f"{samples:,} samples are more than the {MOST_SAMPLES_IN_A_MATRIX:,} that the paper's method and the "
-            "recurrence plot can take; use the default method without that plot, or part of the hole"
-        )

@@ -10,7 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from handlens.errors import InputError
-from handlens.holes.contacts import Contact, HoleScan
+from handlens.holes.contacts import Contact
+from handlens.holes.finding.search import ContactSearch
 from handlens.holes.hole import Hole
 from handlens.holes.intervals import metres, span
 
@@ -41,12 +42,12 @@ class Decisions:
     rejected_m: tuple[float, ...] = ()
     names: tuple[Named, ...] = ()
 
-    def contacts(self, scan: HoleScan, detail: float | str = "normal") -> list[Contact]:
+    def contacts(self, search: ContactSearch, detail: float | str = "normal") -> list[Contact]:
         """The fixed contacts, and those that the scan shows at this detail unless they are settled. By depth."""
-        hole = scan.hole
+        hole = search.hole
         settled_m = [*self.rejected_m, *(one.found_m for one in self.fixed if one.found_m is not None)]
-        settled = {_same_contact(hole, scan.candidates, depth_m) for depth_m in settled_m}
-        by_index = {contact.index: contact for contact in scan.contacts(detail) if contact not in settled}
+        settled = {_same_contact(hole, search.candidates, depth_m) for depth_m in settled_m}
+        by_index = {contact.index: contact for contact in search.contacts(detail) if contact not in settled}
         for one in self.fixed:
             # One with no sample on a side waits until there is.
             if 0 < (index := _index_at(hole, one.contact.depth_m)) < len(hole):

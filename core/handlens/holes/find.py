@@ -4,8 +4,8 @@ from numpy.typing import ArrayLike
 
 from handlens.errors import InputError
 from handlens.holes.contacts import Contact
+from handlens.holes.finding.paper import PaperSettings, scan_as_published
 from handlens.holes.hole import make_hole
-from handlens.holes.paper import PaperSettings, scan_as_published
 from handlens.holes.scan import scan_hole
 
 

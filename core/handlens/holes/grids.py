@@ -1,13 +1,22 @@
-"""Bringing spectra from several wavelength grids onto one."""
+"""The wavelengths that a hole's spectra have in common."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from handlens.arrays import Floats
+from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
-from handlens.holes.shapes import FEWEST_BANDS
 from handlens.spectra.resample import measured_at
+
+FEWEST_BANDS = 8
+_MOST_SAMPLES_MISSING = 0.1
+
+
+def shared_bands(missing: Bools) -> Bools:
+    """The bands that nearly every sample has, blank samples aside."""
+    blank = int(missing.all(axis=1).sum())
+    shared: Bools = missing.sum(axis=0) - blank <= _MOST_SAMPLES_MISSING * (len(missing) - blank)
+    return shared
 
 
 def on_one_grid(spectra: Sequence[tuple[Floats, Floats]]) -> tuple[Floats, Floats, tuple[str, ...]]:

@@ -82,7 +82,7 @@ def make_hole(
     return Hole(name, from_m, to_m, axis_nm, spectra, scans, notes, simulated, texts)
 
 
-def _per_interval(heading: str, cells: Sequence[str], runs: list[Ints], spectra: int) -> list[str]:
+def _per_interval(heading: str, cells: Sequence[str], runs: Sequence[Ints], spectra: int) -> list[str]:
     """Join the distinct texts of each interval's scans, whose input rows are in `runs`."""
     if len(cells) != spectra:
         raise InputError(f"the column {heading!r} has {len(cells)} texts for {spectra} spectra")

@@ -1,16 +1,17 @@
 """A hole as a geologist logs it: domains with their minerals, what changes at each contact, and what to rescan."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from handlens.arrays import Bools, Floats, Ints
-from handlens.holes.advice import Advice, advise, quality_flags
-from handlens.holes.changes import BandChange, band_changes, greatest_difference_nm
-from handlens.holes.contacts import Contact, HoleScan
-from handlens.holes.mineralogy import Identify, consensus, describe_change, identify_all
+from handlens.holes.contacts import Contact
+from handlens.holes.describing.advice import advise, quality_flags
+from handlens.holes.describing.changes import BandChange, band_changes, greatest_difference_nm
+from handlens.holes.describing.domains import Change, Domain, HoleLog
+from handlens.holes.describing.mineralogy import Identify, consensus, describe_change, identify_all
+from handlens.holes.finding.search import ContactSearch
 from handlens.holes.rescans import mean_spectrum
 from handlens.identification.answer import Answer
 
@@ -19,37 +20,8 @@ _BANDS_IN_A_SUMMARY = 3
 _MOST_MEMBERS = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Domain:
-    from_m: float
-    to_m: float
-    rows: range  # its intervals in the hole
-    unsampled_m: float
-    spectrum: Floats  # the mean of its sound samples, clear of gradual contacts
-    answer: Answer | None
-
-
-@dataclass(frozen=True)
-class Change:
-    summary: str  # such as "kaolinite to white mica; Al-OH +6 nm"
-    bands: list[BandChange]
-
-
-@dataclass(frozen=True, eq=False)
-class HoleLog:
-    """`changes` has one item per contact. `flags` and `intervals` have one value per interval of the hole."""
-
-    scan: HoleScan
-    contacts: list[Contact]
-    changes: list[Change]
-    domains: list[Domain]
-    flags: dict[str, Bools]
-    advice: list[Advice]
-    intervals: list[Answer] | None
-
-
 def log_hole(
-    scan: HoleScan,
+    search: ContactSearch,
     detail: float | str = "normal",
     identify: Identify | None = None,
     *,
@@ -57,13 +29,13 @@ def log_hole(
 ) -> HoleLog:
     """Pass `handlens.identify` to name minerals. Without it there are still band changes and advice."""
     if not identify:
-        return _log(scan, scan.contacts(detail), None, quality_flags(scan), lambda _, means: [None] * len(means))
-    axis_nm = scan.hole.wavelength_nm
-    intervals = identify_all(identify, axis_nm, scan.hole.reflectance, indices=interval_indices)
-    flags = quality_flags(scan, intervals)
+        return _log(search, search.contacts(detail), None, quality_flags(search), lambda _, means: [None] * len(means))
+    axis_nm = search.hole.wavelength_nm
+    intervals = identify_all(identify, axis_nm, search.hole.reflectance, indices=interval_indices)
+    flags = quality_flags(search, intervals)
     return _log(
-        scan,
-        scan.contacts(detail),
+        search,
+        search.contacts(detail),
         intervals,
         flags,
         lambda _, means: identify_all(identify, axis_nm, means, indices=True),
@@ -71,11 +43,11 @@ def log_hole(
 
 
 def log_from_answers(
-    scan: HoleScan, contacts: list[Contact], intervals: list[Answer], flags: dict[str, Bools]
+    search: ContactSearch, contacts: list[Contact], intervals: list[Answer], flags: dict[str, Bools]
 ) -> HoleLog:
     """Without a model: a domain has the minerals that its intervals agree on. `flags` are their `quality_flags`."""
     return _log(
-        scan,
+        search,
         contacts,
         intervals,
         flags,
@@ -84,16 +56,16 @@ def log_from_answers(
 
 
 def _log(
-    scan: HoleScan,
+    search: ContactSearch,
     contacts: list[Contact],
     intervals: list[Answer] | None,
     flags: dict[str, Bools],
     name_domains: Callable[[list[Ints], Floats], Sequence[Answer | None]],
 ) -> HoleLog:
-    hole = scan.hole
+    hole = search.hole
     edges = [0, *(contact.index for contact in contacts), len(hole)]
     edges_m = [float(hole.from_m[0]), *(contact.depth_m for contact in contacts), float(hole.to_m[-1])]
-    members = _members(scan, contacts, flags, edges)
+    members = _members(search, contacts, flags, edges)
     means = np.array([mean_spectrum(hole.reflectance[rows]) for rows in members])
     found = name_domains(members, means)
     # By depth and not by rows, since a geologist may put a contact inside a sample.
@@ -109,12 +81,12 @@ def _log(
         Change(_summary(hole.wavelength_nm, above, below, bands), bands)
         for (above, below), bands in zip(pairwise(domains), band_changes(hole, members, means), strict=True)
     ]
-    return HoleLog(scan, contacts, changes, domains, flags, advise(scan, contacts, flags), intervals)
+    return HoleLog(search, contacts, changes, domains, flags, advise(search, contacts, flags), intervals)
 
 
-def _members(scan: HoleScan, contacts: list[Contact], flags: dict[str, Bools], edges: list[int]) -> list[Ints]:
+def _members(search: ContactSearch, contacts: list[Contact], flags: dict[str, Bools], edges: list[int]) -> list[Ints]:
     """The samples that best stand for each domain: without faults, and not blends, as far as it has any."""
-    middle_m = scan.hole.middle_m
+    middle_m = search.hole.middle_m
     blemishes = 2 * np.any(list(flags.values()), axis=0) + 4 * (flags["no_spectrum"] | flags["unlike_neighbours"])
     for contact in contacts:
         blemishes[slice(*middle_m.searchsorted([contact.top_m, contact.base_m]))] |= 1

@@ -3,8 +3,8 @@
 import numpy as np
 
 from handlens.arrays import Floats, Ints
+from handlens.holes.finding.shapes import band_window
 from handlens.holes.hole import Hole
-from handlens.holes.shapes import band_window
 from handlens.spectra.bands import covers
 from handlens.spectra.hull import hull_quotient
 

@@ -26,7 +26,7 @@ def merge_rescans(spectra: Floats, scans: Ints) -> tuple[Floats, Ints]:
         beside = [other for other in (run - 1, run + 1) if 0 <= other < len(scans)]
         neighbours = [mean_spectrum(spectra[edges[other] : edges[other + 1]]) for other in beside]
         misfit = _misfit(spectra[start:end], np.reshape(neighbours, (-1, spectra.shape[1])))
-        kept = misfit <= _WORST_MISFIT * max(misfit.min(), _NEGLIGIBLE_MISFIT)
+        kept = misfit <= _WORST_MISFIT * max(float(misfit.min()), _NEGLIGIBLE_MISFIT)
         merged[run], used[run] = mean_spectrum(spectra[start:end][kept]), kept.sum()
     return merged, used
 

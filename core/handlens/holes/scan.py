@@ -5,16 +5,16 @@ from functools import partial
 import numpy as np
 
 from handlens.arrays import Floats, Ints
-from handlens.holes import quadrants
-from handlens.holes.contacts import SURE_STRENGTH, HoleScan, Matrices, check_matrix_size, in_metres
+from handlens.holes.finding import quadrants
+from handlens.holes.finding.metric import embed
+from handlens.holes.finding.ranking import strengths
+from handlens.holes.finding.search import SURE_STRENGTH, ContactSearch, Matrices, check_matrix_size, in_metres
+from handlens.holes.finding.selection import select
+from handlens.holes.finding.shapes import spectral_shapes
 from handlens.holes.hole import Hole
-from handlens.holes.metric import embed
-from handlens.holes.ranking import strengths
-from handlens.holes.selection import select
-from handlens.holes.shapes import spectral_shapes
 
 
-def scan_hole(hole: Hole, *, range_nm: tuple[float, float] | None = None, signal: str = "reflectance") -> HoleScan:
+def scan_hole(hole: Hole, *, range_nm: tuple[float, float] | None = None, signal: str = "reflectance") -> ContactSearch:
     """Scan all wavelengths or those in `range_nm`, as "reflectance" or as the "hull" quotient."""
     shapes = spectral_shapes(hole, range_nm, signal)
     stray, embedding = embed(shapes)
@@ -24,7 +24,7 @@ def scan_hole(hole: Hole, *, range_nm: tuple[float, float] | None = None, signal
     ramps = found.contacts + [ramp for ramp, _ in found.faint]
     ranked = strengths(embedding.change, [ramp.gap for ramp in found.contacts])
     ranked += [SURE_STRENGTH * share for _, share in found.faint]
-    return HoleScan(
+    return ContactSearch(
         hole,
         "default",
         range_nm,

@@ -15,10 +15,10 @@ from matplotlib.figure import Figure, SubFigure
 
 from handlens.errors import InputError
 from handlens.files import whole_file
-from handlens.holes.clustering import Clusters
-from handlens.holes.log import HoleLog
+from handlens.holes.describing.domains import HoleLog
+from handlens.holes.describing.report import describe_hole
+from handlens.holes.finding.clustering import Clusters
 from handlens.holes.logged import LoggedUnit
-from handlens.holes.report import describe_hole
 from handlens.plots import strip_log_panels as panels
 from handlens.plots import strip_log_tracks as tracks
 
@@ -63,7 +63,7 @@ def plot_strip_logs(pages: Sequence[Page], path: Path) -> None:
 
 
 def _figure(page: Page) -> Figure:
-    below = panels.pairwise(page.log.scan) if page.recurrence else []
+    below = panels.pairwise(page.log.search) if page.recurrence else []
     below += [partial(panels.choice_of_k, page.clusters)] if page.clusters else []
     heights = [_TRACK_INCHES, _PANEL_INCHES] if below else [_TRACK_INCHES]
     figure = Figure((_WIDTH_INCHES, sum(heights)))
@@ -85,13 +85,13 @@ def _draw_panels(part: SubFigure, drawers: Sequence[Callable[[Axes], None]]) -> 
 
 
 def _draw_tracks(part: SubFigure, page: Page) -> None:
-    log, hole = page.log, page.log.scan.hole
+    log, hole = page.log, page.log.hole
     rows = tracks.drawn_rows(hole)
     colours = tracks.group_colours(log)
     columns: list[tuple[float, partial[None]]] = []
     if tracks.shows_colour(hole):
         columns.append((0.5, partial(tracks.colour, hole, rows)))
-    columns += [(4, partial(tracks.heat_map, log.scan, rows)), (1.7, partial(tracks.profiles, log.scan, rows))]
+    columns += [(4, partial(tracks.heat_map, log.search, rows)), (1.7, partial(tracks.profiles, log.search, rows))]
     if tracks.shows_al_oh(hole):
         columns.append((1.2, partial(tracks.al_oh, log, rows)))
     if log.intervals:
@@ -103,7 +103,7 @@ def _draw_tracks(part: SubFigure, page: Page) -> None:
         columns.append((1.4, partial(tracks.own_log, hole, page.own_log)))
     columns.append((2.2, partial(tracks.domains, log, rows, colours)))
     key = tracks.legend(log, colours)
-    legend_lines = -(-len(key) // _LEGEND_COLUMNS) + (len(log.scan.profiles) - 1) // tracks.PROFILE_KEY_COLUMNS
+    legend_lines = -(-len(key) // _LEGEND_COLUMNS) + (len(log.search.profiles) - 1) // tracks.PROFILE_KEY_COLUMNS
     *strips, words = _side_by_side(part, [*(share for share, _ in columns), 4.4], legend_lines)
     words.set_ylim(hole.to_m[-1], hole.from_m[0])
     strips[0].set_ylabel("Depth, m")

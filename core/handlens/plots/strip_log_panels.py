@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from handlens.arrays import Floats
-from handlens.holes.clustering import Clusters
-from handlens.holes.contacts import HoleScan
+from handlens.holes.finding.clustering import Clusters
+from handlens.holes.finding.search import ContactSearch
 from handlens.plots.palette import BLUE, VERMILION
 
 _MOST_PIXELS = 1000
 
 
-def pairwise(scan: HoleScan) -> list[Callable[[Axes], None]]:
-    matrices = scan.matrices()
-    depth_m = scan.hole.middle_m[matrices.rows]
+def pairwise(search: ContactSearch) -> list[Callable[[Axes], None]]:
+    matrices = search.matrices()
+    depth_m = search.hole.middle_m[matrices.rows]
     plots = [
         partial(_matrix, depth_m, plot, f"Recurrence, {name}", "Greys") for name, plot in matrices.recurrence.items()
     ]

@@ -14,15 +14,15 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from handlens.arrays import Floats, Ints
-from handlens.holes.advice import RESCAN_REASONS
-from handlens.holes.changes import measure_rows
-from handlens.holes.clustering import Clusters
-from handlens.holes.contacts import HoleScan
+from handlens.holes.describing.advice import RESCAN_REASONS
+from handlens.holes.describing.changes import measure_rows
+from handlens.holes.describing.domains import HoleLog
+from handlens.holes.describing.report import describe_contact, describe_domain
+from handlens.holes.finding.clustering import Clusters
+from handlens.holes.finding.search import ContactSearch
 from handlens.holes.hole import Hole
-from handlens.holes.log import HoleLog
 from handlens.holes.logged import LoggedUnit
 from handlens.holes.raster import hull_rows, rows_at_pixels
-from handlens.holes.report import describe_contact, describe_domain
 from handlens.identification.findings import Mineral
 from handlens.identification.scalars import Found
 from handlens.plots.palette import BLUE, GROUP_LOOKS, NO_MINERAL, OTHER_MINERAL, PROFILE_COLOURS, PURPLE, SLIVER
@@ -72,10 +72,10 @@ def colour(hole: Hole, rows: Ints, axes: Axes) -> None:
     _image(axes, hole, rows, rgba[:, None], "Colour")
 
 
-def heat_map(scan: HoleScan, rows: Ints, axes: Axes) -> None:
-    hole = scan.hole
+def heat_map(search: ContactSearch, rows: Ints, axes: Axes) -> None:
+    hole = search.hole
     distinct, pixel_of = np.unique(rows, return_inverse=True)
-    axis_nm, quotients = hull_rows(hole, distinct, 500, scan.range_nm)
+    axis_nm, quotients = hull_rows(hole, distinct, 500, search.range_nm)
     deepest = float(np.quantile(np.nan_to_num(quotients, nan=1), 0.005))
     pixels = np.where(rows[:, None] < 0, np.nan, quotients[pixel_of])
     extent = (axis_nm[0], axis_nm[-1], hole.to_m[-1], hole.from_m[0])
@@ -86,12 +86,12 @@ def heat_map(scan: HoleScan, rows: Ints, axes: Axes) -> None:
     axes.figure.colorbar(image, axes.inset_axes((0.45, 1.006, 0.52, 0.012)), location="top")
 
 
-def profiles(scan: HoleScan, rows: Ints, axes: Axes) -> None:
-    for (name, values), ink in zip(scan.profiles.items(), cycle(PROFILE_COLOURS)):
-        axes.plot(values, scan.profile_depth_m, color=ink, linewidth=1.1, label=name)
-    scores = np.concatenate([[0.5, 0.75], *scan.profiles.values()])
+def profiles(search: ContactSearch, rows: Ints, axes: Axes) -> None:
+    for (name, values), ink in zip(search.profiles.items(), cycle(PROFILE_COLOURS)):
+        axes.plot(values, search.profile_depth_m, color=ink, linewidth=1.1, label=name)
+    scores = np.concatenate([[0.5, 0.75], *search.profiles.values()])
     axes.set(xlim=(scores.min() - 0.02, scores.max() + 0.02), title="Quadrant scan")
-    _fade_unsampled(axes, scan.hole, rows, 1.0)
+    _fade_unsampled(axes, search.hole, rows, 1.0)
     axes.legend(
         loc="upper center",
         bbox_to_anchor=(0.5, -0.025),
@@ -104,7 +104,7 @@ def profiles(scan: HoleScan, rows: Ints, axes: Axes) -> None:
 
 def al_oh(log: HoleLog, rows: Ints, axes: Axes) -> None:
     """The band as measured. It is grey where it is not one mineral's, since it then follows their proportions."""
-    hole, shown = log.scan.hole, np.unique(rows[rows >= 0])
+    hole, shown = log.hole, np.unique(rows[rows >= 0])
     position_nm, depth = measure_rows(hole.wavelength_nm, hole.reflectance, shown, WINDOWS_NM["2200"])
     clear = depth > _CLEAR_AL_OH_DEPTH
     mixed = clear & np.array([bool(log.intervals and _shares_al_oh(log.intervals[row].minerals)) for row in shown])
@@ -131,7 +131,7 @@ def minerals(log: HoleLog, rows: Ints, colours: dict[str, str], axes: Axes) -> N
         edges = np.cumsum([0, *(mineral.share or SLIVER for mineral in ordered)])
         for mineral, start in zip(ordered, edges, strict=False):
             bar[round(start / edges[-1] * _MINERAL_PIXELS) :] = to_rgba(colours[mineral.group])
-    _image(axes, log.scan.hole, rows, bars[pixel_of], "Minerals")
+    _image(axes, log.hole, rows, bars[pixel_of], "Minerals")
     axes.set_xlabel("spectral share")
 
 
@@ -166,7 +166,7 @@ def domains(log: HoleLog, rows: Ints, colours: dict[str, str], axes: Axes) -> No
         fills,
         27,
     )
-    _fade_unsampled(axes, log.scan.hole, rows, 0.8)
+    _fade_unsampled(axes, log.hole, rows, 0.8)
     axes.set_title("Domains")
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from handlens.holes.describing.mineralogy import consensus
 from handlens.holes.hole import Hole
-from handlens.holes.mineralogy import consensus
 from handlens.identification.answer import Answer
 from handlens.store.records import Scan
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import handlens
 from handlens.errors import InputError
-from handlens.holes import paper
-from handlens.holes.clustering import cluster_hole
+from handlens.holes.finding import paper
+from handlens.holes.finding.clustering import cluster_hole
 from handlens.holes.hole import make_hole
 
 CASES = ["step", "SWMB007d", "SWMB007s"]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import handlens
 from handlens.exports.results import write_results
 from handlens.formats.usgs_library import UsgsLibrary
-from handlens.holes.mineralogy import consensus
+from handlens.holes.describing.mineralogy import consensus
 from handlens.identification.answer import Answer, Basis
 from handlens.identification.composition import SERIES_OF
 from handlens.identification.findings import Mineral, Scalars

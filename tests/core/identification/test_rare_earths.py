@@ -8,7 +8,7 @@ from tests.core.identification.test_identify import NM, groups, names, rock
 from tests.real_spectra import FULL_NM, case, hole, samples, usgs
 
 import handlens
-from handlens.holes.mineralogy import consensus
+from handlens.holes.describing.mineralogy import consensus
 from handlens.identification import rare_earths
 from handlens.identification.additions import add_rare_earths
 from handlens.identification.answer import Answer

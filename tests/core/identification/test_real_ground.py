@@ -10,7 +10,7 @@ from tests.core.identification.test_identify import NM, groups, names, rock
 from tests.real_spectra import FULL_NM, case, held_out, samples, usgs
 
 import handlens
-from handlens.holes.mineralogy import consensus, describe_change
+from handlens.holes.describing.mineralogy import consensus, describe_change
 from handlens.identification.answer import Answer
 from handlens.identification.minerals import GUIDES, WATER_ONLY
 from handlens.simulation.band_table import band_shapes

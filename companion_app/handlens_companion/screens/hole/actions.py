@@ -10,10 +10,10 @@ from kivy.properties import ObjectProperty
 from kivy.uix.widget import Widget
 
 from handlens.errors import InputError
-from handlens.holes.advice import Advice
 from handlens.holes.contacts import Contact
+from handlens.holes.describing.advice import Advice
+from handlens.holes.describing.domains import Domain
 from handlens.holes.intervals import metres, span
-from handlens.holes.log import Domain
 from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.screens.hole.lists import Rejected
 from handlens_companion.screens.hole.naming import Change, ask_for_name

@@ -6,10 +6,10 @@ from typing import Any
 
 from kivy.metrics import dp
 
-from handlens.holes.advice import Advice
 from handlens.holes.contacts import Contact
+from handlens.holes.describing.advice import Advice
+from handlens.holes.describing.domains import Domain
 from handlens.holes.intervals import metres, span
-from handlens.holes.log import Domain
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from handlens.holes.decisions import Decisions
+from handlens.holes.describing.domains import Domain
 from handlens.holes.intervals import span
-from handlens.holes.log import Domain
 from handlens.store.labels import check_name
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kivy.metrics import dp
 
 from handlens.errors import InputError
-from handlens.holes.paper import PaperSettings
+from handlens.holes.finding.paper import PaperSettings
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.fields import Field, number_field, stepped

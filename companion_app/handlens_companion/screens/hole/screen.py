@@ -9,9 +9,9 @@ from kivy.core.window import Window
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
-from handlens.holes.contacts import DETAILS
+from handlens.holes.finding.paper import PaperSettings
+from handlens.holes.finding.search import DETAILS
 from handlens.holes.intervals import span
-from handlens.holes.paper import PaperSettings
 from handlens.store import browse
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.recurrence import Pairwise, RecurrenceChart, pairwise

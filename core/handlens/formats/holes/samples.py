@@ -9,10 +9,9 @@ import numpy as np
 
 from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
-from handlens.holes.grids import on_one_grid
+from handlens.holes.grids import on_one_grid, shared_bands
 from handlens.holes.hole import Hole, make_hole
 from handlens.holes.intervals import DEEPEST_M, around_points, metres
-from handlens.holes.shapes import shared_bands
 from handlens.spectra.collection import Details, Spectra
 from handlens.spectra.saturation import usable_reflectance
 

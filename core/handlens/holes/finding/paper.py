@@ -12,11 +12,11 @@ from scipy.spatial.distance import pdist, squareform
 
 from handlens.arrays import Bools, Floats, Ints
 from handlens.errors import InputError
-from handlens.holes.contacts import SURE_STRENGTH, HoleScan, Matrices, check_matrix_size, in_metres
+from handlens.holes.finding.quadrants import sample_weights
+from handlens.holes.finding.ramps import Ramp
+from handlens.holes.finding.search import SURE_STRENGTH, ContactSearch, Matrices, check_matrix_size, in_metres
+from handlens.holes.finding.shapes import band_window, check_signal, complete_part
 from handlens.holes.hole import Hole
-from handlens.holes.quadrants import sample_weights
-from handlens.holes.ramps import Ramp
-from handlens.holes.shapes import band_window, check_signal, complete_part
 from handlens.spectra.hull import hull_quotient
 
 DISTANCES = ("covariance", "euclidean")
@@ -122,7 +122,7 @@ def scan_as_published(
     *,
     range_nm: tuple[float, float] | None = None,
     signal: str = "reflectance",
-) -> HoleScan:
+) -> ContactSearch:
     """Contacts are the peaks of the mean profile over the alphas."""
     settings = settings or PaperSettings()
     rows, spectra = chosen_spectra(hole, range_nm, signal)
@@ -130,7 +130,7 @@ def scan_as_published(
     mean = profiles.mean(axis=0)
     if not settings.padding:
         mean[[0, -1]] = mean[[1, -2]]  # the ends' 0.5 is no measurement, and would raise a peak beside each
-    return HoleScan(
+    return ContactSearch(
         hole,
         "paper",
         range_nm,

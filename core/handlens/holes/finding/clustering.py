@@ -7,8 +7,8 @@ from scipy.cluster.vq import vq
 
 from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
+from handlens.holes.finding.paper import chosen_spectra
 from handlens.holes.hole import Hole
-from handlens.holes.paper import chosen_spectra
 
 MOST_CLUSTERS = 15
 _RESTARTS, _MOST_ROUNDS, _COMPONENTS = 8, 100, 30

@@ -3,7 +3,7 @@
 import numpy as np
 
 from handlens.arrays import Bools, Floats
-from handlens.holes.contacts import SURE_STRENGTH
+from handlens.holes.finding.search import SURE_STRENGTH
 
 # A change of this share of the spectra's relief, between two pairs of samples, is half-way from sure to the strongest.
 _MIDDLING_CHANGE = 0.5

@@ -3,19 +3,19 @@
 from dataclasses import asdict
 from typing import Any
 
-from handlens.holes.clustering import Clusters
 from handlens.holes.contacts import Contact
+from handlens.holes.describing.domains import Domain, HoleLog
+from handlens.holes.finding.clustering import Clusters
 from handlens.holes.intervals import metres, span
-from handlens.holes.log import Domain, HoleLog
 from handlens.identification.report import describe_scalars, describe_withheld
 
 
 def describe_hole(log: HoleLog) -> str:
-    hole = log.scan.hole
+    hole = log.hole
     title = f"{hole.name} (simulated)" if hole.simulated else hole.name
     count = len(log.contacts)
     found = f"{count or 'no'} contact{'s' if count > 1 else ''}"
-    method = " by the paper's method" if log.scan.method == "paper" else ""
+    method = " by the paper's method" if log.search.method == "paper" else ""
     return f"{title}: {span(hole.from_m[0], hole.to_m[-1])}, {len(hole):,} samples, {found}{method}"
 
 
@@ -54,26 +54,26 @@ def describe(log: HoleLog, clusters: Clusters | None = None) -> list[str]:
             f"  k-means: k is {clusters.k_by_bic} by BIC and {clusters.k_by_elbow} by elbow; with {clusters.k}, "
             f"the cluster changes {(clusters.labels[1:] != clusters.labels[:-1]).sum()} times"
         )
-    return lines + [f"  Note: {note}" for note in log.scan.hole.notes]
+    return lines + [f"  Note: {note}" for note in log.hole.notes]
 
 
 def to_dict(log: HoleLog, clusters: Clusters | None = None, *, profiles: bool = False) -> dict[str, Any]:
-    scan = log.scan
+    search = log.search
     values: dict[str, Any] = {
-        "id": scan.hole.name,
+        "id": search.hole.name,
         "boundaries": [
             vars(contact) | {"change": change.summary, "bands": [vars(band) for band in change.bands]}
             for contact, change in zip(log.contacts, log.changes, strict=True)
         ],
         "domains": [_domain_to_dict(domain) for domain in log.domains],
         "advice": [vars(advice) for advice in log.advice],
-        "method": scan.method,
-        "samples": len(scan.hole),
-        "simulated": scan.hole.simulated,
-        "notes": list(scan.hole.notes),
+        "method": search.method,
+        "samples": len(search.hole),
+        "simulated": search.hole.simulated,
+        "notes": list(search.hole.notes),
     }
     if profiles:
-        columns = {"depth_m": scan.profile_depth_m, **scan.profiles}
+        columns = {"depth_m": search.profile_depth_m, **search.profiles}
         values["profiles"] = {name: column.tolist() for name, column in columns.items()}
     if clusters:
         values["k_means"] = {name: v if isinstance(v, int) else v.tolist() for name, v in vars(clusters).items()}

@@ -12,8 +12,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.sparse import csr_array
 
-from handlens.arrays import Bools, Floats, Ints
+from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
+from handlens.holes.grids import FEWEST_BANDS, shared_bands
 from handlens.holes.hole import ROWS_PER_STEP, Hole
 from handlens.simulation.water import water_absorbance
 from handlens.spectra.hull import hull_quotient
@@ -21,7 +22,6 @@ from handlens.spectra.noise import median, roughness
 
 SIGNALS = ("reflectance", "hull")
 FEWEST_SAMPLES = 4
-FEWEST_BANDS = 8
 
 _BIN_NM, _FEWEST_BINS, _MOST_BINS = 8.0, 40, 260
 # Iron's bands below this are broad. Wider bins there also keep colour from outvoting the clays.
@@ -30,7 +30,7 @@ _WATER_HUMPS_NM, _HUMP_SIGMA_NM = (1390, 1435, 1480, 1525, 1850, 1895, 1940, 198
 _NEGLIGIBLE_NUISANCE = 0.0015
 _DARKEST_SHARE, _NULL_BELOW = 0.02, -100.0
 _SMOOTHING_BINS = 1.5
-_MOST_SAMPLES_MISSING, _MOST_BINS_FILLED = 0.1, 3
+_MOST_BINS_FILLED = 3
 _TOLERATED_NOISE, _NOISE_ROWS = 0.02, 24
 # Few enough to stay in the processor's cache while they are turned for the sparse product.
 _ROWS_BINNED_AT_ONCE = 200
@@ -65,13 +65,6 @@ def check_signal(signal: str) -> None:
         raise InputError(f"the signal must be {' or '.join(SIGNALS)}, not {signal!r}")
 
 
-def shared_bands(missing: Bools) -> Bools:
-    """The bands that nearly every sample has, blank samples aside."""
-    blank = int(missing.all(axis=1).sum())
-    shared: Bools = missing.sum(axis=0) - blank <= _MOST_SAMPLES_MISSING * (len(missing) - blank)
-    return shared
-
-
 def complete_part(wavelength_nm: Floats, spectra: Floats) -> tuple[Ints, Floats, Floats]:
     """Return the rows, wavelengths and values that remain without NaN.
 
@@ -84,7 +77,7 @@ def complete_part(wavelength_nm: Floats, spectra: Floats) -> tuple[Ints, Floats,
         if bands.sum() < FEWEST_BANDS:
             raise InputError(f"the spectra have fewer than {FEWEST_BANDS} bands in common; use one wavelength grid")
         rows = np.flatnonzero(missing[:, bands].sum(axis=1) <= _MOST_BINS_FILLED)
-        wavelength_nm, spectra = wavelength_nm[bands], spectra[np.ix_(rows, bands)]
+        wavelength_nm, spectra = wavelength_nm[bands], spectra[rows][:, bands]
         for row in np.flatnonzero(~np.isfinite(spectra).all(axis=1)):
             known = np.isfinite(spectra[row])
             spectra[row] = np.interp(wavelength_nm, wavelength_nm[known], spectra[row, known])

@@ -12,8 +12,8 @@ from scipy.linalg import eigh
 from scipy.special import chdtri
 
 from handlens.arrays import Bools, Floats
+from handlens.holes.finding.shapes import Shapes
 from handlens.holes.hole import ROWS_PER_STEP
-from handlens.holes.shapes import Shapes
 from handlens.spectra.noise import median
 
 _MOST_COMPONENTS, _SAMPLES_PER_COMPONENT = 8, 3

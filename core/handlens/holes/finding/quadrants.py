@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from handlens.arrays import Bools, Floats, Ints
-from handlens.holes.metric import Embedding
+from handlens.holes.finding.metric import Embedding
 
 # The weights' m1 and m2, and the number of samples on each side beyond which they are negligible.
 Scale = tuple[float, float, int]

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from handlens.arrays import Floats, Ints
-from handlens.holes import quadrants
-from handlens.holes.metric import Embedding
-from handlens.holes.ramps import Ramp, fit_ramp, misfit
-from handlens.holes.ranking import lowest_locally
+from handlens.holes.finding import quadrants
+from handlens.holes.finding.metric import Embedding
+from handlens.holes.finding.ramps import Ramp, fit_ramp, misfit
+from handlens.holes.finding.ranking import lowest_locally
 
 # The evidence needed where contacts are ten samples apart. Where they are rarer, a peak is likelier to be chance.
 _NEEDED_EVIDENCE, _USUAL_SPACING, _EVIDENCE_PER_LOG_SPACING = 16.0, 10.0, 2.0
@@ -38,7 +38,7 @@ def select(embedding: Embedding, profile: Floats) -> Chosen:
     peaks = _Peaks(embedding, gaps[(gaps >= _THINNEST_UNIT) & (gaps <= samples - _THINNEST_UNIT)])
     peaks.drop_below(_FAINTEST_EVIDENCE)
     peaks.move_to_best_fit()
-    spacing = samples / max(1, (peaks.evidence >= _NEEDED_EVIDENCE).sum())
+    spacing = samples / max(1, int((peaks.evidence >= _NEEDED_EVIDENCE).sum()))
     needed = _NEEDED_EVIDENCE + _EVIDENCE_PER_LOG_SPACING * float(np.log(spacing / _USUAL_SPACING))
     dropped = peaks.drop_below(needed)
     contacts = _joined(embedding, peaks.ramps())

@@ -6,9 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from handlens.arrays import Bools, Floats, Ints
-from handlens.holes.contacts import Contact, HoleScan
+from handlens.holes.contacts import Contact
+from handlens.holes.finding.search import ContactSearch
+from handlens.holes.finding.shapes import spectral_shapes
 from handlens.holes.intervals import metres
-from handlens.holes.shapes import spectral_shapes
 from handlens.identification.answer import Answer
 
 RESCAN_REASONS = {
@@ -37,16 +38,16 @@ class Advice:
     text: str
 
 
-def quality_flags(scan: HoleScan, found: list[Answer] | None = None) -> dict[str, Bools]:
+def quality_flags(search: ContactSearch, found: list[Answer] | None = None) -> dict[str, Bools]:
     """For each of RESCAN_REASONS, the intervals that have it. `found` adds what a model saw in each."""
-    flags = {reason: np.zeros(len(scan.hole), bool) for reason in RESCAN_REASONS}
-    shapes = spectral_shapes(scan.hole, scan.range_nm, "reflectance")
+    flags = {reason: np.zeros(len(search.hole), bool) for reason in RESCAN_REASONS}
+    shapes = spectral_shapes(search.hole, search.range_nm, "reflectance")
     flags["no_spectrum"][:] = True
-    flags["no_spectrum"][np.r_[scan.rows, scan.strays]] = False
-    flags["unlike_neighbours"][scan.strays] = True
+    flags["no_spectrum"][np.r_[search.rows, search.strays]] = False
+    flags["unlike_neighbours"][search.strays] = True
     noisy_above = np.clip(_NOISY_RATIO * np.median(shapes.noise), _NOISY_NEVER, _NOISY_ALWAYS)
     flags["noisy"][shapes.rows] = shapes.noise > noisy_above
-    edges = shapes.rows.searchsorted([0, *(contact.index for contact in scan.contacts()), len(scan.hole)])
+    edges = shapes.rows.searchsorted([0, *(contact.index for contact in search.contacts()), len(search.hole)])
     flags["wet"][shapes.rows] = _wetter_than_its_domain(shapes.water, edges) & ~flags["unlike_neighbours"][shapes.rows]
     for row, answer in enumerate(found or []):
         for reason in flags.keys() & {answer.status, *answer.flags}:
@@ -54,9 +55,9 @@ def quality_flags(scan: HoleScan, found: list[Answer] | None = None) -> dict[str
     return flags
 
 
-def advise(scan: HoleScan, contacts: list[Contact], flags: dict[str, Bools]) -> list[Advice]:
+def advise(search: ContactSearch, contacts: list[Contact], flags: dict[str, Bools]) -> list[Advice]:
     """In order of depth. A run of intervals with one fault is one piece of advice."""
-    hole, advice = scan.hole, []
+    hole, advice = search.hole, []
     for reason, flagged in flags.items():
         for first, end in np.flatnonzero(np.diff(flagged, prepend=False, append=False)).reshape(-1, 2):
             advice.append(Advice(float(hole.from_m[first]), float(hole.to_m[end - 1]), reason, RESCAN_REASONS[reason]))

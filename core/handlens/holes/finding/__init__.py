@@ -1,0 +1,1 @@
+"""Finding contacts: from spectra to a `ContactSearch`. Nothing here knows a mineral."""
