@@ -59,7 +59,9 @@ def _one_table(blocks: Iterator[Raw], options: ReadOptions, white: Callable[[], 
         elif absorbance:
             values = units.without_nulls(10 ** -values.clip(-35, 35))
         values, raw = scale.to_fraction(values, raw)
-        spectra = Spectra(raw.ids, *in_ascending_order(axis_nm, values), raw.details)
+        if not (axis_nm[1:] > axis_nm[:-1]).all():  # otherwise single precision stays so, in half the memory
+            axis_nm, values = in_ascending_order(axis_nm, values)
+        spectra = Spectra(raw.ids, axis_nm, values, raw.details)
         if held == [] and not scale.has_seen_values:
             held.append(spectra)
             continue
