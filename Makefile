@@ -1,5 +1,5 @@
 BIN := .venv/bin
-SETUP := pyproject.toml constraints.txt scripts/setup.sh
+SETUP := .python-version pyproject.toml constraints.txt scripts/setup.sh
 # Parallel tests already fill the cores, and a benchmark gives its peer one thread too.
 export OPENBLAS_NUM_THREADS := 1
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
@@ -67,10 +67,14 @@ test-old-runtime: build/old-runtime/ready.stamp
 	$(BIN)/python scripts/compare_answers.py build/old-runtime/bin/python
 	build/old-runtime/bin/python -m pytest $(DEVICE_TESTS) -k "not soak"
 
-build/arm64/ready.stamp: $(SETUP) scripts/setup_arm.sh | .venv/base.stamp
+build/arm64/ready.stamp: $(SETUP) scripts/setup_arm.sh | .venv/base.stamp /usr/bin/python3.11
 	scripts/setup_arm.sh
 	touch $@
 
-build/old-runtime/ready.stamp: $(SETUP) scripts/setup_old_runtime.sh | .venv/base.stamp
+build/old-runtime/ready.stamp: $(SETUP) scripts/setup_old_runtime.sh | .venv/base.stamp /usr/bin/python3.11
 	scripts/setup_old_runtime.sh
 	touch $@
+
+# Debian 12's own Python, which is also that of Raspberry Pi OS bookworm.
+/usr/bin/python3.11:
+	apt-get update -qq && apt-get install -qq -y --no-install-recommends python3.11

@@ -2,7 +2,8 @@
 # Make .venv and install Handlens into it, with the extras named in $1 (for example "dev,train").
 set -eu
 cd "$(dirname "$0")/.."
-python=${PYTHON:-python3}
+# A handheld has only its system's Python.
+python=${PYTHON:-$(command -v "python$(cat .python-version)" || echo python3)}
 opengl="libgl1 libegl1 libgl1-mesa-dri libmtdev1"
 
 apt_install() {
@@ -13,7 +14,8 @@ apt_install() {
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
 }
 
-$python -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Handlens needs Python 3.11 or later")'
+$python -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else
+    "Install Python 3.14: LiteRT, Kivy and TensorFlow have no build for a later one")'
 # Debian ships Python without the part that makes virtual environments.
 $python -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ca-certificates
 

@@ -38,7 +38,7 @@ mv "$home/host/usr/bin/qemu-aarch64-static" "$home/bin"
 rm -r "$home/host"
 unpack arm64 "$home/guest" python3.11 libstdc++6
 # Bytecode is the same on every processor, and compiling it under emulation is slow.
-.venv/bin/python -m compileall -qq -j0 "$home/guest/usr/lib/python3.11"
+/usr/bin/python3.11 -m compileall -qq -j0 "$home/guest/usr/lib/python3.11"
 
 # LiteRT crashes on the host's /proc/cpuinfo, which QEMU 7.2 passes through. Describe a Pi 4's cores instead.
 mkdir -p "$home/guest/proc"
@@ -69,7 +69,8 @@ chmod +x "$home/bin/python"
 echo "Installing Arm wheels"
 platforms=(--platform manylinux2014_aarch64)
 for glibc in {17..36}; do platforms+=(--platform "manylinux_2_${glibc}_aarch64"); done
-.venv/bin/pip install --quiet --target "$site" "${platforms[@]}" --python-version 3.11 --only-binary :all: \
-    --constraint constraints.txt --editable ".[device]" hypothesis pytest pytest-xdist
+# Under the guest's version of Python, which decides the pins and the bytecode.
+.venv/bin/pip --python /usr/bin/python3.11 install --quiet --target "$site" "${platforms[@]}" \
+    --only-binary :all: --constraint constraints.txt --editable ".[device]" hypothesis pytest pytest-xdist
 sed "1c #!$home/bin/python" "$site/bin/handlens" >"$home/bin/handlens"
 chmod +x "$home/bin/handlens"

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Make build/old-runtime/bin/python: this checkout on the runtime of 32-bit Raspberry Pi OS. Needs Python 3.11.
+# Make build/old-runtime/bin/python: this checkout on the runtime of 32-bit Raspberry Pi OS.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 home=build/old-runtime
 
 echo "Installing tflite-runtime into $home"
-.venv/bin/python -m venv --clear --without-pip "$home"
+/usr/bin/python3.11 -m venv --clear --without-pip "$home"
 pip=(.venv/bin/pip --python "$home/bin/python" --quiet)
 # The versions that pyproject.toml selects for armv7l.
 grep -v '^numpy==' constraints.txt >"$home/constraints.txt"
