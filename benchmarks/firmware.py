@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
-from hw_tests.firmware.rig import MYLAR, WHITE, open_rig
+from hw_tests.rig import MYLAR, WHITE, open_rig
 from luma.core.device import dummy
 from soak.firmware import ROCKS
 from soak.process import FirmwareProcess

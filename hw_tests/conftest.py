@@ -1,11 +1,13 @@
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from gpiozero.pins.mock import MockFactory
+from hw_tests.rig import open_rig
 
 from handlens_device.drivers.optosky_frames import Command
 from handlens_device.drivers.registry import DRIVERS, connect, open_spectrometer
@@ -120,3 +122,23 @@ def wire():
             return SimpleNamespace(driver=driver, optics=simulator.optics, terminal=terminal, faults=faults)
 
         yield plug_in
+
+
+@pytest.fixture
+def off(tmp_path):
+    with open_rig(tmp_path) as rig:
+        yield rig
+
+
+@pytest.fixture
+def rig(off):
+    """Ready to scan, with the wavelength check put off."""
+    off.switch_on()
+    off.get_ready()
+    return off
+
+
+@pytest.fixture
+def pins():
+    with closing(MockFactory()) as factory:
+        yield factory

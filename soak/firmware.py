@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
-from hw_tests.firmware.rig import MYLAR, WHITE, rock
+from hw_tests.rig import MYLAR, WHITE, rock
 from soak.audit import Audit
 from soak.process import FirmwareProcess
 

@@ -15,13 +15,13 @@ from handlens_device.fieldwork.steps import Step
 from handlens_device.handheld import Handheld
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
-from handlens_device.measuring.settings import CycleSettings
 from handlens_device.screen.terminal import TerminalDisplay
+from handlens_device.settings.measurement import CycleSettings
 from handlens_device.settings.sections import Identification
 from handlens_device.simulators import targets
 from handlens_device.simulators.bench import simulated_bench, typical_optics
 from handlens_device.simulators.optics import Target
-from handlens_device.system.surroundings import Surroundings
+from handlens_device.surroundings import Surroundings
 
 MINERALS = ("kaolinite", "alunite", "muscovite", "chlorite", "calcite", "gypsum", "talc")
 _OFFSET_NM, _SLOPE = 4.0, 0.003

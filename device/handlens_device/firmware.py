@@ -20,7 +20,6 @@ from handlens_device.controls.buttons import buttons
 from handlens_device.controls.feedback import feedback
 from handlens_device.controls.keyboard import BUTTON_KEYS, HELP, keyboard
 from handlens_device.controls.keys import Inbox, Key
-from handlens_device.controls.pins import claiming, open_pins
 from handlens_device.drivers.registry import open_spectrometer
 from handlens_device.drivers.spectrometer import Spectrometer
 from handlens_device.fieldwork.logbook import Logbook
@@ -32,11 +31,12 @@ from handlens_device.screen.view import Display, Notice, Tone, View
 from handlens_device.screen.wording import sentence
 from handlens_device.settings.paths import BYTE_LOG_NAME
 from handlens_device.settings.sections import Settings
+from handlens_device.surroundings import Surroundings
 from handlens_device.system.battery import battery_line
 from handlens_device.system.clock import Clock
 from handlens_device.system.disk import Disk
 from handlens_device.system.extras import needing_device_extra
-from handlens_device.system.surroundings import Surroundings
+from handlens_device.system.pins import claiming, open_pins
 from handlens_device.system.watchdog import notify
 
 

@@ -21,7 +21,7 @@ from handlens_device.screen import prompts
 from handlens_device.screen.view import Body, Display, Notice, Tone, View
 from handlens_device.screen.wording import sentence
 from handlens_device.settings.sections import Logging
-from handlens_device.system.surroundings import Surroundings
+from handlens_device.surroundings import Surroundings
 
 _POLL_S = 0.2
 _DEFAULT_LOGGING = Logging()

@@ -13,7 +13,7 @@ from handlens_device.drivers.registry import DRIVERS, open_spectrometer
 from handlens_device.drivers.replay import ReplayMismatchError, replay
 from handlens_device.drivers.spectrometer import InstrumentError
 from handlens_device.measuring.cycle import ScanCycle
-from handlens_device.measuring.settings import CycleSettings
+from handlens_device.settings.measurement import CycleSettings
 from handlens_device.simulators import targets
 from handlens_device.simulators.bench import simulated_instrument, typical_optics
 

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 import pytest
-from hw_tests.firmware.rig import open_rig
 from hw_tests.link.field_camp import open_camp
+from hw_tests.rig import open_rig
 
 from handlens import load_model
 from handlens.inference.self_test import with_test_spectra

@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
-from hw_tests.firmware.waiting import wait_until
 from hw_tests.link.field_camp import contents
+from hw_tests.waiting import wait_until
 from hypothesis import given
 from hypothesis import strategies as st
 

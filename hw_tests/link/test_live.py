@@ -9,8 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 from click.testing import CliRunner
-from hw_tests.firmware.rig import WHITE
 from hw_tests.link.field_camp import contents, link_to, open_camp
+from hw_tests.rig import WHITE
 
 from handlens.cli.main import main
 from handlens.cli.paired import user_keyring

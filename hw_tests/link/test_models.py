@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from hw_tests.firmware.rig import open_rig
 from hw_tests.link.field_camp import AXIS_NM
+from hw_tests.rig import open_rig
 
 from handlens import load_model
 from handlens.cli.paired import user_keyring

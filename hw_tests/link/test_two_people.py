@@ -6,8 +6,8 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from hw_tests.firmware.rig import rock
 from hw_tests.link.field_camp import link_to
+from hw_tests.rig import rock
 
 from handlens.link.client import Client
 from handlens.link.errors import RefusedError, UnreachableError

@@ -12,7 +12,7 @@ from handlens_device.drivers.optosky_frames import encode
 from handlens_device.drivers.registry import DRIVERS
 from handlens_device.drivers.spectrometer import InstrumentError
 from handlens_device.measuring.cycle import ScanCycle
-from handlens_device.measuring.settings import CycleSettings
+from handlens_device.settings.measurement import CycleSettings
 from handlens_device.simulators import targets
 from handlens_device.simulators.faults import NO_FAULTS, Faults
 from handlens_device.simulators.targets import grey

@@ -13,9 +13,9 @@ from handlens_device.settings.paths import PROGRAM, SETTINGS_FILE
 @click.option("--terminal", is_flag=True, help="Leave out the display, buttons and whatever else is on the pins.")
 def doctor(settings_path: Path | None, terminal: bool) -> None:
     """Try each part of the handheld, and say what to fix. The exit status is 1 if anything must be."""
-    from handlens_device.controls.pins import open_pins
     from handlens_device.doctor import Doctor
     from handlens_device.settings.reading import read_settings
+    from handlens_device.system.pins import open_pins
 
     path = settings_path or SETTINGS_FILE
     settings, healthy = read_settings(path), True

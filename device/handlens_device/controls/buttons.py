@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from gpiozero import Button, Factory
 
 from handlens_device.controls.keys import Key
-from handlens_device.controls.pins import open_button
 from handlens_device.controls.trigger import Trigger
 from handlens_device.settings.sections import Pins
+from handlens_device.system.pins import open_button
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from enum import Enum, auto
 
 from gpiozero import LED, Buzzer, Factory
 
-from handlens_device.controls.pins import claiming
 from handlens_device.settings.sections import Pins
+from handlens_device.system.pins import claiming
 
 
 class Cue(Enum):

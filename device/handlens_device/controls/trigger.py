@@ -6,7 +6,7 @@ from typing import Self
 from gpiozero import Factory
 
 from handlens_device.controls.keys import Key
-from handlens_device.controls.pins import open_button
+from handlens_device.system.pins import open_button
 
 
 class Trigger:

@@ -12,7 +12,7 @@ from handlens_device.measuring.probe import Probe
 from handlens_device.screen import prompts
 from handlens_device.screen.view import Body, Notice, Tone
 from handlens_device.screen.wording import sentence
-from handlens_device.system.surroundings import Surroundings
+from handlens_device.surroundings import Surroundings
 
 _log = logging.getLogger(__name__)
 

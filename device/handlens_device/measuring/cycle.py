@@ -18,7 +18,7 @@ from handlens_device.drivers.spectrometer import InstrumentError, Spectrometer
 from handlens_device.measuring.expiry import HeldReferences
 from handlens_device.measuring.exposure import choose_exposure_ms
 from handlens_device.measuring.lamp import Lamp
-from handlens_device.measuring.settings import CycleSettings
+from handlens_device.settings.measurement import CycleSettings
 
 _MORE_AVERAGES_WHEN_NOISY = 4
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from handlens.calibration.reading import Reading
 from handlens.calibration.references import References
 from handlens_device.measuring.lamp import Lamp
-from handlens_device.measuring.settings import CycleSettings
+from handlens_device.settings.measurement import CycleSettings
 
 # A lamp and its probe go on drifting for about this long, so a white taken earlier is trusted for less time.
 _STEADY_AFTER_S = 900.0

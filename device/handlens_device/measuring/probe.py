@@ -18,7 +18,7 @@ from handlens.store.records import WavelengthCheck
 from handlens.store.scans import ScanStore
 from handlens_device.drivers.spectrometer import InstrumentError, Spectrometer
 from handlens_device.measuring.cycle import ScanCycle
-from handlens_device.measuring.settings import CycleSettings
+from handlens_device.settings.measurement import CycleSettings
 from handlens_device.system.clock import Clock
 
 _READ_TEMPERATURE_EVERY_S = 5.0

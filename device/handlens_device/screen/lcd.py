@@ -10,10 +10,10 @@ from luma.core.error import Error as LumaError
 from luma.core.interface.serial import spi
 from luma.lcd import device as lcd
 
-from handlens_device.controls.pins import HardwareError, claiming
 from handlens_device.screen.layout import HEIGHT_PX, WIDTH_PX, render
 from handlens_device.screen.view import Status, View
 from handlens_device.settings.sections import DisplaySettings, Pins
+from handlens_device.system.pins import HardwareError, claiming
 
 # Both controllers want 120 ms after a reset before they are woken.
 _RESET_HOLD_S, _RESET_RELEASE_S = 0.01, 0.12

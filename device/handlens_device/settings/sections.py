@@ -12,7 +12,7 @@ from handlens.errors import InputError
 from handlens.link.protocol import DEFAULT_PORT
 from handlens.store.paths import DATA_FOLDER
 from handlens_device.drivers.registry import check_driver
-from handlens_device.measuring.settings import CycleSettings
+from handlens_device.settings.measurement import CycleSettings
 from handlens_device.settings.paths import USB_FOLDER
 
 MOST_SPOTS = 9

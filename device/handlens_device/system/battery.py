@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from gpiozero import DigitalInputDevice, Factory
 
-from handlens_device.controls.pins import claiming
+from handlens_device.system.pins import claiming
 
 
 @contextmanager

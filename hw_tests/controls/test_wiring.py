@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 
 import pytest
-from hw_tests.firmware.rig import WHITE, rock
-from hw_tests.firmware.waiting import wait_until
+from hw_tests.rig import WHITE, rock
+from hw_tests.waiting import wait_until
 
 from handlens.errors import HandlensError
 from handlens_device.controls.buttons import buttons

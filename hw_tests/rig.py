@@ -14,16 +14,30 @@ from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.handheld import Handheld
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
-from handlens_device.measuring.settings import CycleSettings
 from handlens_device.screen.view import Dial
+from handlens_device.settings.measurement import CycleSettings
 from handlens_device.settings.sections import Identification, Logging
 from handlens_device.simulators import targets
 from handlens_device.simulators.bench import simulated_instrument, typical_optics
+from handlens_device.simulators.optics import Target
+from handlens_device.surroundings import Surroundings
 from handlens_device.system.clock import Clock
-from handlens_device.system.surroundings import Surroundings
+from handlens_device.system.disk import Disk
 
 rock = cache(targets.synthetic)
 WHITE, MYLAR = targets.white_panel(), targets.mylar_on_white()
+
+
+class CardWithRoom(Disk):
+    room_mb = 5000.0
+    is_in_memory = False
+
+    def free_mb(self):
+        return self.room_mb
+
+
+def scaled(name, factor, offset=0.0):
+    return Target(name, rock(name).wavelength_nm, rock(name).reflectance * factor + offset)
 
 
 class Rig:

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
-from hw_tests.firmware.rig import MYLAR, WHITE, open_rig, rock
-from screenshots.handheld import CardWithRoom, scaled
+from hw_tests.rig import MYLAR, WHITE, CardWithRoom, open_rig, rock, scaled
 
 from handlens.errors import InputError
 from handlens.spectra.place import Position

@@ -1,6 +1,6 @@
 """Choosing the kind of deposit on the handheld."""
 
-from hw_tests.firmware.rig import open_rig
+from hw_tests.rig import open_rig
 
 from handlens.identification.candidates import presets
 from handlens_device.installed_models import InstalledModels

@@ -1,8 +1,7 @@
 """A hole is logged with the trigger and the two buttons alone."""
 
 import numpy as np
-from hw_tests.firmware.rig import WHITE, rock
-from screenshots.handheld import scaled
+from hw_tests.rig import WHITE, rock, scaled
 
 from handlens.spectra.place import Role
 from handlens.store.records import Standing

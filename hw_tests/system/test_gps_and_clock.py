@@ -5,7 +5,7 @@ from functools import reduce
 from operator import xor
 
 import pytest
-from hw_tests.firmware.waiting import wait_until
+from hw_tests.waiting import wait_until
 from hypothesis import given
 from hypothesis import strategies as st
 

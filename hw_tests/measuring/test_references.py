@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
-from hw_tests.firmware.rig import MYLAR, WHITE
+from hw_tests.rig import MYLAR, WHITE
 
 from handlens.calibration.wavelength_fit import fit_wavelengths
 from handlens_device.controls.feedback import Cue

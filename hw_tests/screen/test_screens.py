@@ -1,9 +1,9 @@
 import pytest
+from hw_tests.screen.every_screen import every_screen
 from hypothesis import given
 from hypothesis import strategies as st
 from luma.core.device import dummy
 from PIL.ImageDraw import ImageDraw
-from screenshots.handheld import every_screen
 
 from handlens_device.screen.layout import HEIGHT_PX, WIDTH_PX, pages, render
 from handlens_device.screen.lcd import LumaDisplay

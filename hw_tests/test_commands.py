@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 import pytest
 from click.testing import CliRunner
-from hw_tests.firmware.rig import MYLAR, WHITE, open_rig
+from hw_tests.rig import MYLAR, WHITE, open_rig
 from hypothesis import given
 from hypothesis import strategies as st
 
