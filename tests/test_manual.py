@@ -117,7 +117,6 @@ def test_a_page_works_as_written(path, geologists_files, tmp_path, monkeypatch):
             if command == "handlens pair":
                 handheld = stack.enter_context(simulated_handheld(tmp_path / "handheld"))
                 in_a_shell(line, handheld.code)
-                handheld.await_line("^Paired")
             elif command.startswith("handlens-app"):
                 assert "drawn" in in_a_shell(
                     line.replace("handlens-app", shlex.join([sys.executable, "-c", BRIEF_APP]))

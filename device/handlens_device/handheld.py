@@ -112,6 +112,11 @@ class Handheld:
     def in_dialogue(self) -> bool:
         return self._dialogue is not None
 
+    def open_dialogue(self, dialogue: Dialogue[Outcome]) -> View | None:
+        """Start a dialogue as the menu would. Return its first view, or None if it has ended at once."""
+        self._continue(dialogue, None)
+        return self._dialogue[1] if self._dialogue else None
+
     def tend_dialogue(self) -> None:
         """Let one that waits for something other than a key, such as pairing, see whether that has come."""
         if self._dialogue and self._dialogue[1].waits:
@@ -201,14 +206,14 @@ class Handheld:
             self.logbook.confirm_depth()
             self._body = None
         else:
-            self._continue(self._menus().main(), None)
+            self.open_dialogue(self._menus().main())
 
     def _press_left(self) -> None:
         progress = self.logbook.progress
         if self.step in (self._chosen_step, Step.WARM_UP, Step.WAVELENGTHS):
             self.put_off()
         elif self.step is Step.DEPTH:
-            self._continue(self._menus().depth_is_wrong(), None)
+            self.open_dialogue(self._menus().depth_is_wrong())
         elif self.step is Step.SCAN and progress.detour:
             self.logbook.plan(None)
         elif self.step is Step.SCAN and progress.last_scan:

@@ -60,7 +60,16 @@ class _Hand:
         return Position(float(self._at_deg[0]), float(self._at_deg[1]), accuracy_m=3.0)
 
 
-def rehearse(settings: Settings, write_line: Callable[[str], None] | None) -> Key:
+def rehearse(
+    settings: Settings, write_line: Callable[[str], None] | None, on_start: Callable[[Handheld], None] | None = None
+) -> Key:
+    """Run the firmware on a simulated instrument. `on_start` is the handheld's first work, once its link is up."""
+
+    def attach(handheld: Handheld) -> None:
+        _Hand(handheld, instrument.optics, rng)
+        if on_start:
+            handheld.inbox.put(partial(on_start, handheld))
+
     # Seeded, so that it is the same unit after a restart, as its stored white and calibration assume.
     driver, rng = settings.instrument.driver, np.random.default_rng(0)
     with simulated_instrument(driver, typical_optics(driver), rng) as instrument:
@@ -70,4 +79,4 @@ def rehearse(settings: Settings, write_line: Callable[[str], None] | None) -> Ke
             measurement=replace(settings.measurement, warm_up_s=0, lamp_settle_s=0),
             pins=replace(settings.pins, lamp=None),
         )
-        return run_firmware(simulated, write_line, partial(_Hand, optics=instrument.optics, rng=rng))
+        return run_firmware(simulated, write_line, attach)

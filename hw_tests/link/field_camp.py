@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
+from hw_tests.link.terminal import terminal_handheld
 
 import handlens
 from handlens.calibration.measurement import Measurement
@@ -16,7 +17,6 @@ from handlens.calibration.references import References
 from handlens.link.client import Client
 from handlens.link.keyring import Paired
 from handlens.link.pairing import pair
-from handlens.link.practice import simulated_handheld
 from handlens.link.protocol import LOOPBACK, join_address, split_address
 from handlens.simulation.band_table import synthesise
 from handlens.spectra.place import Place
@@ -63,13 +63,13 @@ class Camp:
     def __init__(self, data_folder, settings=None):
         self.data_folder, self.store_path, self._settings = data_folder, data_folder / "scans.sqlite", settings
         self.running = ExitStack()
-        self.handheld = self.running.enter_context(simulated_handheld(data_folder, settings=settings))
+        self.handheld = self.running.enter_context(terminal_handheld(data_folder, settings=settings))
         self.client = self.running.enter_context(Client(pair(self.handheld.address, self.handheld.code, "Tests")))
         self.handheld.await_line("^Paired")
 
     def restart(self):
         self.running.close()
-        self.handheld = self.running.enter_context(simulated_handheld(self.data_folder, settings=self._settings))
+        self.handheld = self.running.enter_context(terminal_handheld(self.data_folder, settings=self._settings))
         self.handheld.type("b")
         self.handheld.await_line("^> Scan")
         self.client = self.running.enter_context(Client(replace(self.client.paired, address=self.handheld.address)))

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 from hw_tests.link.field_camp import contents
+from hw_tests.link.terminal import terminal_handheld
 from hw_tests.waiting import wait_until
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,7 +22,6 @@ from handlens.link.discovery import find_again, find_handhelds
 from handlens.link.errors import NotPairedError, RefusedError, WrongCertificateError
 from handlens.link.keyring import Keyring
 from handlens.link.pairing import pair
-from handlens.link.practice import simulated_handheld
 from handlens.link.protocol import split_address
 from handlens_device.link.access import MOST_ATTEMPTS, PAIRING_LIFE_S, Access, PairingError
 from handlens_device.link.commands import COMMANDS
@@ -128,7 +128,7 @@ def test_what_is_not_http_or_not_tls_gets_nothing_and_harms_nothing(shared_camp)
 @pytest.mark.mdns
 def test_another_handheld_at_the_address_gets_neither_token_nor_code(shared_camp, tmp_path):
     shared_camp.handheld.open_pairing()
-    with simulated_handheld(tmp_path) as other:
+    with terminal_handheld(tmp_path) as other:
         with Client(replace(shared_camp.client.paired, address=other.address)) as client:
             with pytest.raises(WrongCertificateError, match="certificate differs"):
                 client.state()

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 import pytest
 from click.testing import CliRunner
 from hw_tests.link.field_camp import contents, link_to, open_camp
+from hw_tests.link.terminal import terminal_handheld
 from hw_tests.rig import WHITE
 
 from handlens.cli.main import main
@@ -17,7 +18,6 @@ from handlens.cli.paired import user_keyring
 from handlens.link.client import Client
 from handlens.link.errors import RefusedError
 from handlens.link.pairing import pair
-from handlens.link.practice import simulated_handheld
 from handlens.link.protocol import split_address
 from handlens.link.state import HoleState
 from handlens.link.sync import sync
@@ -133,7 +133,7 @@ def test_the_documented_commands(shared_camp, tmp_path, monkeypatch):
 def test_scanning_goes_on_when_the_link_cannot_start(tmp_path):
     with (
         socket.create_server(("127.0.0.1", 0)) as taken,
-        simulated_handheld(tmp_path, taken.getsockname()[1], pairing=False) as handheld,
+        terminal_handheld(tmp_path, taken.getsockname()[1], pairing=False) as handheld,
     ):
         handheld.choose("Link", "The link is off")
         handheld.await_line("Address already in use")

@@ -9,12 +9,12 @@ import sys
 import time
 from contextlib import closing, suppress
 
+from hw_tests.link.terminal import terminal_handheld
 from PIL import Image
 
 from handlens.link.client import Client
 from handlens.link.keyring import Keyring
 from handlens.link.pairing import pair
-from handlens.link.practice import simulated_handheld
 from handlens.spectra.place import Place
 from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
@@ -65,7 +65,7 @@ def pull_the_trigger(tablet, handheld, next_m):
 def test_a_day_with_a_handheld(open_tablet, tmp_path):
     with open_tablet(tmp_path / "tablet") as tablet:
         app = tablet.app
-        with simulated_handheld(tmp_path / "handheld") as handheld:
+        with terminal_handheld(tmp_path / "handheld") as handheld:
             pair_by_discovery(tablet, handheld)
             tablet.tap("Take the white", "Scan the Mylar")
             scan(tablet, "S0001")
@@ -132,7 +132,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
         tablet.go("Connect")
         tablet.sees("Edits to 1 scan wait to be sent")
         # It comes back on another port, as it might on another network.
-        with simulated_handheld(tmp_path / "handheld", pairing=False):
+        with terminal_handheld(tmp_path / "handheld", pairing=False):
             tablet.until(lambda: app.services.link.status.live and not app.services.link.status.unsent)
             with ScanStore(tmp_path / "handheld" / "scans.sqlite") as store:
                 [entry] = store.entries(Search(sequence=1))
@@ -159,7 +159,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
 
 def test_the_handheld_is_never_sent_to_a_depth_that_was_not_meant(tablet, tmp_path):
     app = tablet.app
-    with simulated_handheld(tmp_path / "handheld") as handheld:
+    with terminal_handheld(tmp_path / "handheld") as handheld:
         app.services.use(pair(handheld.address, handheld.code, "Tablet"))
         tablet.go("Live")
         tablet.tap("Take the white", "Scan the Mylar", "Log a hole")

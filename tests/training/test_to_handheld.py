@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hw_tests.link.terminal import TerminalHandheld
 from tests.manual import commands, enter_with_usgs, in_a_shell, shortened, train
 
 import handlens
@@ -15,7 +16,6 @@ from handlens.cli.paired import user_keyring
 from handlens.identification.identifier import Identifier
 from handlens.link.client import Client
 from handlens.link.pairing import pair
-from handlens.link.practice import SimulatedHandheld
 from handlens.link.sync import sync
 from handlens.plots.answer import plot_answers
 from handlens.simulation.band_table import band_shapes, synthesise
@@ -63,7 +63,7 @@ def handheld_with_optics(folder):
         command += [f"--settings={folder / 'settings.toml'}", f"--data={folder / 'data'}", "--listen=127.0.0.1:0"]
         pipe = subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, encoding="utf-8") as process:
-            handheld = SimulatedHandheld(process)
+            handheld = TerminalHandheld(process)
             try:
                 handheld.await_line("^> ")
                 handheld.open_pairing()

@@ -1,90 +1,43 @@
 """A simulated handheld in a process of its own, on loopback, for demos and for testing programs that use the link."""
 
-import queue
-import re
+import json
 import subprocess
 import sys
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from handlens.link.errors import LinkError
-from handlens.link.protocol import LOOPBACK
-
-_LONGEST_SILENCE_S = 120
-_LEFT, _RIGHT, _TRIGGER = "a", "d", " "
 
 
+@dataclass(frozen=True)
 class SimulatedHandheld:
-    """Worked through its terminal. `address` and `code` are those of the latest `open_pairing`."""
+    """A running practice handheld, with the `address` and `code` to give to `pair`."""
 
-    def __init__(self, process: "subprocess.Popen[str]") -> None:
-        self.process = process
-        self.address = self.code = ""
-        self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._listener = threading.Thread(target=self._listen, daemon=True)
-        self._listener.start()
-
-    def type(self, keys: str) -> None:
-        """As for `handlens run --terminal`."""
-        assert self.process.stdin is not None
-        self.process.stdin.write(keys)
-        self.process.stdin.flush()
-
-    def await_line(self, pattern: str) -> re.Match[str]:
-        """Read the screen up to a line that has the pattern."""
-        line: str | None = ""
-        last_line = ""
-        with suppress(queue.Empty):
-            while (line := self._lines.get(timeout=_LONGEST_SILENCE_S)) is not None:
-                if match := re.search(pattern, last_line := line):
-                    return match
-        raise LinkError(f"the simulated handheld stopped after: {last_line}")
-
-    def choose(self, *labels: str) -> None:
-        """Open the menu, and pick one item after another by the start of its label."""
-        self.type(_RIGHT)
-        for label in labels:
-            while not self.await_line(r" \d+/\d+: (.*)")[1].startswith(label):
-                self.type(_LEFT)
-            self.type(_TRIGGER)
-
-    def open_pairing(self) -> None:
-        self.choose("Link", "Pair")
-        self.code = " ".join(self.await_line(r"^  (\w{4}( \w{4})+)$")[1] for _ in range(2))
-        self.address = self.await_line(r"Address: (\S+)")[1]
+    address: str
+    code: str
+    process: "subprocess.Popen[bytes]"
 
     def stop(self) -> None:
+        """Switch the handheld off before its block ends."""
         self.process.terminate()
         self.process.wait()
-        self._listener.join()
-
-    def _listen(self) -> None:
-        for line in self.process.stdout or ():
-            self._lines.put(line.rstrip("\n"))
-        self._lines.put(None)
 
 
 @contextmanager
-def simulated_handheld(
-    data_folder: Path, port: int = 0, *, pairing: bool = True, settings: Path | None = None
-) -> Iterator[SimulatedHandheld]:
-    """Start `handlens run --simulate`. With `pairing` its code is on screen, and it takes no command until paired."""
+def simulated_handheld(data_folder: Path) -> Iterator[SimulatedHandheld]:
+    """Run a simulated handheld that keeps its scans in `data_folder`. It starts out waiting to be paired.
+
+    with simulated_handheld(Path("practice")) as handheld:
+        paired = pair(handheld.address, handheld.code, "My script")
+    """
     # -P, or a folder named handlens in the current one would hide the package.
-    command = [sys.executable, "-P", "-X", "utf8", "-m", "handlens.cli", "run", "--simulate", "--terminal"]
-    command += [
-        f"--data={data_folder}",
-        f"--listen={LOOPBACK}:{port}",
-        *([f"--settings={settings}"] if settings else []),
-    ]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, encoding="utf-8") as process:
-        handheld = SimulatedHandheld(process)
-        try:
-            handheld.await_line("^> ")
-            if pairing:
-                handheld.open_pairing()
-            yield handheld
-        finally:
-            handheld.stop()
+    command = [sys.executable, "-P", "-m", "handlens_device.practice", str(data_folder)]
+    # Leaving the block closes the handheld's input, which stops it.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        report = json.loads(process.stdout.readline() or "{}")
+        if "code" not in report:
+            raise LinkError(f"the simulated handheld did not start: {report.get('error', 'it gave no reason')}")
+        yield SimulatedHandheld(report["address"], report["code"], process)

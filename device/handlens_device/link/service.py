@@ -17,6 +17,8 @@ from handlens_device.link.server import serving
 from handlens_device.screen.view import Notice, PairingCode, Tone, View
 from handlens_device.settings.sections import Settings
 
+PAIR = "Pair a tablet or computer"
+
 
 @contextmanager
 def link(handheld: Handheld, settings: Settings) -> Iterator[None]:
@@ -41,7 +43,7 @@ class LinkMenu:
         self._identity, self._access, self._host, self._port = identity, access, host, port
 
     def items(self) -> dict[str, Item]:
-        items: dict[str, Item] = {"Pair a tablet or computer": self._pair}
+        items: dict[str, Item] = {PAIR: self._pair}
         return items | {"Unpair": self._unpair} if self._access.clients else items
 
     def _pair(self) -> Dialogue[Outcome]:
