@@ -10,7 +10,7 @@ from gpiozero.pins.mock import MockFactory
 from hw_tests.rig import open_rig
 
 from handlens_device.drivers.optosky_frames import Command
-from handlens_device.drivers.registry import DRIVERS, connect, open_spectrometer
+from handlens_device.drivers.registry import DRIVERS, connect, open_spectrometer, plugin_names
 from handlens_device.simulators import targets
 from handlens_device.simulators.asd import AsdSimulator
 from handlens_device.simulators.bench import typical_optics
@@ -32,7 +32,7 @@ SIMULATORS = {
 def pytest_addoption(parser):
     group = parser.getgroup("handlens", "the contract suite on a real spectrometer, with its probe on the white panel")
     group.addoption("--port", help="its serial device or network address")
-    group.addoption("--driver", choices=DRIVERS, help="its driver")
+    group.addoption("--driver", choices=[*DRIVERS, *plugin_names()], help="its driver")
     group.addoption("--byte-log", type=Path, help="a file to record the traffic in")
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, Literal, NamedTuple
@@ -12,13 +13,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from gpiozero import Factory
 
-from handlens.errors import HandlensError, describe_error
+from handlens.errors import HandlensError, InputError, describe_error
 from handlens.identification.identifier import Identifier
 from handlens.store.paths import STORE_NAME
 from handlens.store.scans import ScanStore
 from handlens.store.summary import describe_check
 from handlens_device.controls.buttons import buttons
 from handlens_device.controls.feedback import Cue, feedback
+from handlens_device.drivers.registry import load_plugin, plugin_names
 from handlens_device.firmware import open_instrument, sole_use
 from handlens_device.installed_models import InstalledModels
 from handlens_device.screen.view import Notice, View
@@ -38,6 +40,15 @@ class Finding(NamedTuple):
     part: str
     grade: Grade
     text: str
+
+
+def _plugin(name: str) -> Verdict:
+    """Try a driver from another package. A fault is only a note, since the settings' own driver has loaded."""
+    try:
+        load_plugin(name)
+    except InputError as error:
+        return "note", str(error)
+    return "ok", f"the driver {name!r} is installed"
 
 
 class Doctor:
@@ -64,6 +75,8 @@ class Doctor:
     def findings(self) -> Iterator[Finding]:
         with self._held:
             yield _try("model", self._model)
+            for name in plugin_names():
+                yield _try("plug-in", partial(_plugin, name))
             yield (folder := _try("data folder", self._data_folder))
             if folder.grade != "FIX":
                 yield _try("store", self._store)

@@ -10,7 +10,7 @@ from handlens_device.settings.paths import COMMENTED_DEFAULTS
 from handlens_device.settings.reading import parse_settings, read_settings
 from handlens_device.settings.sections import Settings
 
-KEYS = [(section.name, key.name) for section in fields(Settings) for key in fields(getattr(Settings(), section.name))]
+KEYS = [(name, key.name) for name, section in vars(Settings()).items() if name != "plugin" for key in fields(section)]
 COMMENTED = COMMENTED_DEFAULTS.read_text()
 
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.errors import InputError
+from handlens.validation import Line
 
 
 @dataclass(frozen=True)
 class WhitePanel:
-    """`knots` are (wavelength in nm, absolute reflectance) pairs in ascending wavelength."""
+    """A white panel. `knots` are (wavelength in nm, absolute reflectance) pairs in ascending wavelength."""
 
-    name: str
+    name: Line
     knots: tuple[tuple[float, float], ...]
 
     def __post_init__(self) -> None:

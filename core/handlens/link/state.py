@@ -1,7 +1,11 @@
 """What a handheld tells its clients about itself."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, Self
+
+from handlens.errors import InputError
+from handlens.link.errors import LinkError
+from handlens.validation import structure
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,8 @@ class CheckState:
 
 @dataclass(frozen=True)
 class State:
-    """
+    """What a handheld is doing, and what its screen shows.
+
     step: what the handheld waits for: connection, warm_up, references, wavelengths, depth or scan.
     busy: whether it is measuring or checking a model. `menu_open`: whether it is in its menu. Both refuse commands.
     prompt: the next step in words. `title` and `text` are the notice or the answer on its screen.
@@ -61,11 +66,8 @@ class State:
 
     @classmethod
     def from_json(cls, sent: dict[str, Any]) -> Self:
-        """Fields that a later handheld adds are passed over."""
-        parts = {"hole": HoleState, "wavelength_check": CheckState}
-        nested = {name: sent[name] and kind(**_known(kind, sent[name])) for name, kind in parts.items()}
-        return cls(**_known(cls, sent) | nested)
-
-
-def _known(kind: Any, sent: dict[str, Any]) -> dict[str, Any]:
-    return {part.name: sent[part.name] for part in fields(kind)}
+        """Read a handheld's reply. Fields that a later handheld adds are passed over."""
+        try:
+            return structure(sent, cls, ignore_unknown=True)
+        except InputError as error:
+            raise LinkError(f"the handheld's state cannot be read: {error}") from error

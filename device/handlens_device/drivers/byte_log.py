@@ -35,7 +35,7 @@ class ByteLog:
     def write(self, **entry: object) -> None:
         if self._file.closed:
             return
-        line = json.dumps({"at_s": round(time.monotonic() - self._opened_s, 3)} | entry)
+        line = json.dumps({"at_s": round(time.monotonic() - self._opened_s, 3)} | entry, default=str)
         try:
             if self._file.tell() > LARGEST_LOG_BYTES:
                 raise OSError("it has reached its largest size")

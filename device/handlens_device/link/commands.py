@@ -1,17 +1,18 @@
 """What a client may tell the handheld to do. Each function checks a request, and returns the work to do."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 from handlens.errors import InputError
 from handlens.store.labels import DEEPEST_M, check_name, known_spelling
+from handlens.validation import between, structure
 from handlens_device.fieldwork.progress import to_mm
 from handlens_device.fieldwork.steps import Step
 from handlens_device.handheld import Handheld, NotNowError
-from handlens_device.settings.sections import MOST_SPOTS
+from handlens_device.settings.sections import Length, Spots
 from handlens_device.system.clock import EARLIEST
 
 Fields = dict[str, Any]
@@ -21,14 +22,16 @@ _LONGEST_HOLE_NAME = 32
 _LATEST_YEAR = 2200
 
 
-def number(fields: Fields, name: str, least: float, most: float) -> float | None:
-    value = fields.get(name)
-    if value is not None and not (type(value) in (int, float) and least <= value <= most):
-        raise InputError(f"{name} must be a number from {least:g} to {most:g}")
-    return value
+@dataclass(frozen=True)
+class _HoleRequest:
+    next_m: Annotated[float, between(0, DEEPEST_M / 2)]
+    interval_m: Length | None = None
+    spots: Spots | None = None
+    tray_m: Length | None = None
 
 
 def text(fields: Fields, name: str) -> str:
+    """The field of this name, which must be one line of text."""
     check_name(fields.get(name), name)
     return str(fields[name]).strip()
 
@@ -51,21 +54,18 @@ def _confirm_depth(handheld: Handheld, fields: Fields) -> Work:
 
 
 def _set_hole(handheld: Handheld, fields: Fields) -> Work:
-    name, next_m = text(fields, "name"), number(fields, "next_m", 0, DEEPEST_M / 2)
-    spots = number(fields, "spots", 1, MOST_SPOTS)
+    name, request = text(fields, "name"), structure(fields, _HoleRequest, ignore_unknown=True)
     if len(name) > _LONGEST_HOLE_NAME:
         raise InputError(f"a hole's name has {_LONGEST_HOLE_NAME} characters at most")
-    if next_m is None or type(spots) is float:
-        raise InputError("a hole needs next_m, and whole spots")
-    lengths_m = {part: number(fields, f"{part}_m", 0.01, 99.99) for part in ("interval", "tray")}
-    habits = {f"{part}_mm": to_mm(length_m) for part, length_m in lengths_m.items() if length_m}
-    habits |= {"spots": int(spots)} if spots else {}
+    lengths_m = {"interval_mm": request.interval_m, "tray_mm": request.tray_m}
+    habits = {part: to_mm(length_m) for part, length_m in lengths_m.items() if length_m}
+    habits |= {"spots": request.spots} if request.spots else {}
 
     def start() -> None:
         logbook = handheld.logbook
         known = [*logbook.store.hole_names(), *([hole.name] if (hole := logbook.progress.latest_hole) else [])]
         spelling = known_spelling(name, known)
-        hole = replace(logbook.like_latest_hole(spelling, to_mm(next_m), handheld.settings), **habits)  # type: ignore[arg-type]
+        hole = replace(logbook.like_latest_hole(spelling, to_mm(request.next_m), handheld.settings), **habits)  # type: ignore[arg-type]
         logbook.start_hole(hole)
         if logbook.awaits_depth_check:
             logbook.confirm_depth()  # the user has just given it

@@ -3,10 +3,10 @@
 import asyncio
 import math
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Annotated
 
 from tornado.web import Application
 
@@ -14,6 +14,7 @@ from handlens.errors import InputError
 from handlens.inference.bundle import LARGEST_BUNDLE_BYTES
 from handlens.link.protocol import API, LONGEST_POLL_S
 from handlens.store.exchange import Cursor, changes_after, merge_edits
+from handlens.validation import between, structure
 from handlens_device.handheld import NotNowError
 from handlens_device.link import commands
 from handlens_device.link.handler import Context, Handler, RefusalError
@@ -21,6 +22,16 @@ from handlens_device.link.handler import Context, Handler, RefusalError
 _LARGEST_PAIRING_BYTES = 2000
 # How long a sync gives way to a measurement. It must stay under the client's patience.
 _GIVE_WAY_S = 5.0
+
+
+@dataclass(frozen=True)
+class _Deadline:
+    before_uptime_s: Annotated[float, between(0, 1e12)] | None = None
+
+
+@dataclass(frozen=True)
+class _OfferedBundle:
+    size_bytes: Annotated[float, between(0, 1e15)] | None = None
 
 
 def application(context: Context) -> Application:
@@ -106,7 +117,7 @@ class _Edits(_Sync):
 
 class _Timely(Handler):
     def require_timely(self, fields: commands.Fields) -> None:
-        before_s = commands.number(fields, "before_uptime_s", 0, 1e12)
+        before_s = structure(fields, _Deadline, ignore_unknown=True).before_uptime_s
         if before_s is not None and self.context.remote.uptime_s() > before_s:
             raise NotNowError("the request was held up on the way, and has not been carried out")
 
@@ -156,7 +167,7 @@ def _require_room(context: Context, size_bytes: int) -> None:
 
 class _Offer(Handler):
     def post(self) -> None:
-        _require_room(self.context, int(commands.number(self.fields(), "size_bytes", 0, 1e15) or 0))
+        _require_room(self.context, int(structure(self.fields(), _OfferedBundle, ignore_unknown=True).size_bytes or 0))
         self.reply({})
 
 

@@ -8,8 +8,9 @@ from handlens.errors import InputError
 
 @dataclass(frozen=True)
 class CycleSettings:
-    """
-    sample_averages: scans averaged for a rock. A noisy one is measured again with four times as many.
+    """How the handheld averages, waits for its lamp, and lets its references expire.
+
+    sample_averages: readings averaged for a rock. A noisy one is measured again with four times as many.
     reference_averages: more, because noise in a reference enters every later scan.
     lamp_settle_s: the wait after each switch of the lamp.
     warm_up_s: how long the lamp burns before a white is worth taking.

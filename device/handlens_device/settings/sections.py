@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, field, fields
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 from handlens.calibration.panel import SPECTRALON, WhitePanel
 from handlens.calibration.schedule import CheckSchedule
 from handlens.errors import InputError
 from handlens.link.protocol import DEFAULT_PORT
 from handlens.store.paths import DATA_FOLDER
-from handlens_device.drivers.registry import check_driver
+from handlens.validation import Line, between, structure
+from handlens_device.drivers.registry import DRIVERS, find_driver
 from handlens_device.settings.measurement import CycleSettings
 from handlens_device.settings.paths import USB_FOLDER
 
@@ -19,65 +20,56 @@ MOST_SPOTS = 9
 _SPI_PINS = range(7, 12)
 
 
-def _require_between(section: object, least: float, most: float, *names: str) -> None:
-    for name in names:
-        if (value := getattr(section, name)) is not None and not least <= value <= most:
-            raise InputError(f"{name} must be from {least:g} to {most:g}, not {value}")
+Pin = Annotated[int, between(2, 27)]
+Seconds = Annotated[float, between(0.01, 30)]
+Length = Annotated[float, between(0.01, 99.99)]
+Spots = Annotated[int, between(1, MOST_SPOTS)]
 
 
 @dataclass(frozen=True)
 class InstrumentSettings:
-    driver: str = "optosky"
-    port: str = "/dev/serial0"
+    driver: Line = "optosky"
+    port: Line = "/dev/serial0"
     simulated: bool = False
-    timeout_s: float | None = None
-    reconnect_s: float = 2.0
+    timeout_s: Seconds | None = None
+    reconnect_s: Seconds = 2.0
     byte_log: bool = False
 
     def __post_init__(self) -> None:
-        check_driver(self.driver)
-        _require_between(self, 0.01, 30, "timeout_s", "reconnect_s")
+        find_driver(self.driver)
 
 
 @dataclass(frozen=True)
 class OptoskyOptions:
     verify_checksums: bool = True
     coefficients: tuple[float, float, float, float] | None = None
-    saturation_counts: float | None = None
-
-    def __post_init__(self) -> None:
-        _require_between(self, 1, 65535, "saturation_counts")
+    saturation_counts: Annotated[float, between(1, 65535)] | None = None
 
 
 @dataclass(frozen=True)
 class NironeOptions:
-    step_nm: float = 2.0
+    step_nm: Annotated[float, between(1, 15)] = 2.0
     read_twice: bool = True
-
-    def __post_init__(self) -> None:
-        _require_between(self, 1, 15, "step_nm")
 
 
 @dataclass(frozen=True)
 class Identification:
-    model: str | None = None
-    preset: str | None = None
-    minerals: tuple[str, ...] | None = None
+    model: Line | None = None
+    preset: Line | None = None
+    minerals: tuple[Line, ...] | None = None
     indices: Path | None = None
     usb_folder: Path = USB_FOLDER
 
 
 @dataclass(frozen=True)
 class Logging:
-    sample_prefix: str = "S"
-    interval_m: float = 1.0
-    spots: int = 1
-    tray_m: float = 5.0
-    standards: tuple[str, ...] = ("STD",)
+    sample_prefix: Line = "S"
+    interval_m: Length = 1.0
+    spots: Spots = 1
+    tray_m: Length = 5.0
+    standards: tuple[Line, ...] = ("STD",)
 
     def __post_init__(self) -> None:
-        _require_between(self, 0.01, 99.99, "interval_m", "tray_m")
-        _require_between(self, 1, MOST_SPOTS, "spots")
         if not self.standards:
             raise InputError("standards needs at least one name")
         for name in (self.sample_prefix or "S", *self.standards):
@@ -89,10 +81,7 @@ class Logging:
 @dataclass(frozen=True)
 class Storage:
     data_folder: Path = DATA_FOLDER
-    warn_below_mb: float = 200.0
-
-    def __post_init__(self) -> None:
-        _require_between(self, 50, 1e9, "warn_below_mb")
+    warn_below_mb: Annotated[float, between(50, 1e9)] = 200.0
 
 
 @dataclass(frozen=True)
@@ -105,44 +94,38 @@ class DisplaySettings:
 
 @dataclass(frozen=True)
 class Pins:
-    trigger: int = 17
-    left: int = 5
-    right: int = 6
-    led: int = 22
-    buzzer: int = 23
-    display_dc: int = 24
-    display_reset: int = 25
-    backlight: int = 18
-    lamp: int | None = None
-    low_battery: int | None = None
+    trigger: Pin = 17
+    left: Pin = 5
+    right: Pin = 6
+    led: Pin = 22
+    buzzer: Pin = 23
+    display_dc: Pin = 24
+    display_reset: Pin = 25
+    backlight: Pin = 18
+    lamp: Pin | None = None
+    low_battery: Pin | None = None
     low_battery_level: Literal["low", "high"] = "low"
 
     def __post_init__(self) -> None:
         owners = dict.fromkeys(_SPI_PINS, "the display's SPI bus")
         for name in (key.name for key in fields(self)):
-            if isinstance(pin := getattr(self, name), int):
-                _require_between(self, 2, 27, name)
-                if owners.setdefault(pin, name) != name:
-                    raise InputError(f"{name} and {owners[pin]} both use GPIO {pin}")
+            if isinstance(pin := getattr(self, name), int) and owners.setdefault(pin, name) != name:
+                raise InputError(f"{name} and {owners[pin]} both use GPIO {pin}")
 
 
 @dataclass(frozen=True)
 class GpsSettings:
-    port: str | None = None
-    baud: int = 9600
-
-    def __post_init__(self) -> None:
-        _require_between(self, 1200, 921600, "baud")
+    port: Line | None = None
+    baud: Annotated[int, between(1200, 921600)] = 9600
 
 
 @dataclass(frozen=True)
 class LinkSettings:
     enabled: bool = True
-    address: str | None = None
-    port: int = DEFAULT_PORT
+    address: Line | None = None
+    port: Annotated[int, between(0, 65535)] = DEFAULT_PORT
 
     def __post_init__(self) -> None:
-        _require_between(self, 0, 65535, "port")
         try:
             IPv4Address(self.address or 0)
         except ValueError as error:
@@ -156,6 +139,7 @@ class Settings:
     instrument: InstrumentSettings = field(default_factory=InstrumentSettings)
     optosky: OptoskyOptions = field(default_factory=OptoskyOptions)
     nirone: NironeOptions = field(default_factory=NironeOptions)
+    plugin: dict[str, Any] = field(default_factory=dict)
     measurement: CycleSettings = field(default_factory=CycleSettings)
     wavelength_check: CheckSchedule = field(default_factory=CheckSchedule)
     white_panel: WhitePanel = SPECTRALON
@@ -167,8 +151,17 @@ class Settings:
     gps: GpsSettings = field(default_factory=GpsSettings)
     link: LinkSettings = field(default_factory=LinkSettings)
 
+    def __post_init__(self) -> None:
+        self.driver_options()
+
     def driver_options(self) -> dict[str, object]:
-        """Those of the section named after the driver, if it has one. What is not set is left to the driver."""
-        section = getattr(self, self.instrument.driver, None)
+        """The keywords for the driver, from its own section or from [plugin]. What is not set is left to the driver."""
+        driver, section = self.instrument.driver, None
+        if driver in DRIVERS:
+            section = getattr(self, driver, None)
+        elif kind := find_driver(driver).options:
+            section = structure(self.plugin, kind, "[plugin]")
+        elif self.plugin:
+            raise InputError(f"[plugin] must be empty, since the driver {driver!r} has no options")
         options = {"timeout_s": self.instrument.timeout_s} | (vars(section) if section else {})
         return {name: value for name, value in options.items() if value is not None}

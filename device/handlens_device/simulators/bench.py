@@ -9,8 +9,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from gpiozero.pins.mock import MockFactory, MockPin
 
+from handlens.errors import InputError
 from handlens_device.controls.trigger import Trigger
-from handlens_device.drivers.registry import check_driver, open_spectrometer
+from handlens_device.drivers.registry import open_spectrometer
 from handlens_device.drivers.spectrometer import Spectrometer
 from handlens_device.settings.sections import Pins
 from handlens_device.simulators.asd import GREETING, AsdSimulator
@@ -50,6 +51,12 @@ _KINDS = {
 }
 
 
+def _kind(driver: str) -> _Kind:
+    if driver not in _KINDS:
+        raise InputError(f"there is no simulator for a driver named {driver!r}: choose from {', '.join(_KINDS)}")
+    return _KINDS[driver]
+
+
 class SimulatedInstrument:
     """`port` stays the same through unplugging. Change the faults, or count them, on `wire`."""
 
@@ -71,20 +78,18 @@ class SimulatedInstrument:
 
 def typical_optics(driver: str) -> OpticsSettings:
     """Plausible figures for this kind of instrument. They describe no particular unit."""
-    check_driver(driver)
-    return _KINDS[driver].optics
+    return _kind(driver).optics
 
 
 @contextmanager
 def simulated_instrument(
     driver: str, optics_settings: OpticsSettings, rng: np.random.Generator, faults: Faults = NO_FAULTS
 ) -> Iterator[SimulatedInstrument]:
-    check_driver(driver)
     # Streams of their own, because they are drawn from on the simulator's thread.
     optics_rng, faults_rng = rng.spawn(2)
-    simulator = _KINDS[driver].simulator(optics_settings, optics_rng)
+    simulator = _kind(driver).simulator(optics_settings, optics_rng)
     wire = FaultyWire(simulator, faults, faults_rng)
-    with closing(_KINDS[driver].cable(wire.respond)) as cable:
+    with closing(_kind(driver).cable(wire.respond)) as cable:
         yield SimulatedInstrument(simulator, wire, cable)
 
 
