@@ -2,7 +2,7 @@ import pytest
 from soak.audit import Audit
 from soak.firmware import Plan, soak
 
-SHORT = Plan(presses=70, kills=4, unplugs=2, fault_chance=0.015, drift_c_per_scan=0.1, timeout_s=0.2, seed=1)
+SHORT = Plan(presses=70, kills=4, unplugs=2, fault_chance=0.015, drift_c_per_sweep=0.1, timeout_s=0.2, seed=1)
 
 
 def test_a_short_soak(tmp_path):

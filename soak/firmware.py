@@ -41,7 +41,7 @@ class Plan:
     kills: int = 200
     unplugs: int = 50
     fault_chance: float = 0.005
-    drift_c_per_scan: float = 0.02
+    drift_c_per_sweep: float = 0.02
     timeout_s: float = 0.1
     seed: int = 0
 
@@ -140,7 +140,7 @@ def soak(plan, folder):
         delay_chance=chance,
         delay_s=3 * plan.timeout_s,
         busy_chance=chance,
-        drift_c_per_scan=plan.drift_c_per_scan,
+        drift_c_per_sweep=plan.drift_c_per_sweep,
     )
     with simulated_instrument("optosky", typical_optics("optosky"), rng, faults) as instrument:
         settings_path = folder / "handlens.toml"

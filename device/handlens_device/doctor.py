@@ -52,7 +52,10 @@ def _plugin(name: str) -> Verdict:
 
 
 class Doctor:
-    """`open_pins` is None where a terminal stands in for what is wired. `root` is where /etc, /run and /sys are."""
+    """Tries each part of the handheld, and reports on it.
+
+    `open_pins` is None where a terminal stands in for what is wired. `root` is where /etc, /run and /sys are.
+    """
 
     def __init__(
         self,

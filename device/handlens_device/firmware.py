@@ -43,7 +43,10 @@ from handlens_device.system.watchdog import notify
 def run_firmware(
     settings: Settings, write_line: Callable[[str], None] | None, attach: Callable[[Handheld], object] | None = None
 ) -> Key:
-    """Return the key that ended it. With `write_line`, a terminal replaces everything that is wired to the pins."""
+    """Run the handheld, and return the key that ended it.
+
+    With `write_line`, a terminal replaces everything that is wired to the pins.
+    """
     inbox = Inbox()
     with ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -70,7 +73,10 @@ def run_firmware(
 def assemble(
     settings: Settings, inbox: Inbox, pins: Factory | None, display: Display | None = None, bus: Any = None
 ) -> Iterator[Handheld]:
-    """Without `display`, the one on the SPI `bus` is opened, and a failure to start is shown on it."""
+    """Build the handheld from its settings.
+
+    Without `display`, the one on the SPI `bus` is opened, and a failure to start is shown on it.
+    """
     with ExitStack() as stack:
         if display is not None:
             yield _build(stack, settings, inbox, pins, display)
@@ -97,7 +103,7 @@ def open_instrument(settings: Settings) -> Spectrometer:
 
 
 def _start_link(stack: ExitStack, handheld: Handheld, settings: Settings) -> None:
-    """Scanning goes on without it."""
+    """Start the link, or put the reason in the menu: scanning goes on without it."""
     from handlens_device.link.service import link
 
     try:
@@ -110,7 +116,7 @@ def _start_link(stack: ExitStack, handheld: Handheld, settings: Settings) -> Non
 
 @contextmanager
 def sole_use(folder: Path) -> Iterator[None]:
-    """Two handhelds on one data folder would each hand out the same next depth."""
+    """Lock the data folder. Two handhelds on one data folder would each hand out the same next depth."""
     with (folder / "firmware.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -32,7 +32,9 @@ class NotNowError(HandlensError):
 
 
 class Handheld:
-    """Runs on one thread. Others `put` keys or work in its `inbox`, and watch it by being one of its `displays`.
+    """The handheld's main loop, which turns presses into scans and screens on one thread.
+
+    Others `put` keys or work in its `inbox`, and watch it by being one of its `displays`.
 
     A press does what the screen said that it would, or nothing. `stopped_by` is Key.POWER or Key.QUIT once it is over.
     """
@@ -118,19 +120,19 @@ class Handheld:
         return self._dialogue[1] if self._dialogue else None
 
     def tend_dialogue(self) -> None:
-        """Let one that waits for something other than a key, such as pairing, see whether that has come."""
+        """Let a dialogue that waits for something other than a key, such as pairing, see whether that has come."""
         if self._dialogue and self._dialogue[1].waits:
             self._continue(self._dialogue[0], Key.NONE)
 
     def require_free(self) -> None:
-        """Before anything that a client asks for: whoever holds the handheld comes first."""
+        """Refuse a client's request while the menu is open: whoever holds the handheld comes first."""
         if self._dialogue:
             raise NotNowError("the handheld's menu is open: close it first")
         self._step_has_changed()
         self.refresh()
 
     def measure_for(self, step: Step) -> None:
-        """A press by a client. References and a wavelength check may be taken out of turn."""
+        """Press the trigger for a client. References and a wavelength check may be taken out of turn."""
         possible = {self.step}
         if self.step in (Step.WAVELENGTHS, Step.DEPTH, Step.SCAN):
             possible |= {Step.REFERENCES, Step.WAVELENGTHS}
@@ -239,7 +241,10 @@ class Handheld:
                 self._body = end.value or self._body
 
     def _work_behind(self, busy: View, dialogue: Dialogue[Outcome]) -> View:
-        """A press made while a menu item works would otherwise scan thin air at the next depth."""
+        """Show a busy screen while a menu item works, and drop the presses made meanwhile.
+
+        A press made while a menu item works would otherwise scan thin air at the next depth.
+        """
         self._show(busy)
         try:
             return dialogue.send(Key.NONE)

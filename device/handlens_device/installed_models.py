@@ -30,7 +30,9 @@ _log = logging.getLogger(__name__)
 
 
 class InstalledModels:
-    """They lie on top of the model that the settings name, and are set aside when the settings name another. So does
+    """The model in use, and those installed before it.
+
+    They lie on top of the model that the settings name, and are set aside when the settings name another. So does
     a preset that is chosen in the menu.
 
     `problem` says why the newest one could not be loaded at the start. Any thread may install or roll back.
@@ -66,7 +68,7 @@ class InstalledModels:
         return sorted(path for path in paths if path.suffix.lower() == ".bundle" and not path.name.startswith("."))
 
     def install(self, file: IO[bytes], name: str, sensor_nm: Floats | None) -> None:
-        """`sensor_nm` is the spectrometer's axis, if one has ever been connected."""
+        """Check a bundle, and switch to it. `sensor_nm` is the spectrometer's axis, if one has ever been connected."""
         with self._lock:
             identifier = self._checked(file, name, sensor_nm)
             model = identifier.model
@@ -80,7 +82,10 @@ class InstalledModels:
             self._switch([*(other for other in self._installed if other != entry), entry][-_MOST_KEPT:], identifier)
 
     def roll_back(self, identity: str) -> None:
-        """`identity` is the model to leave, so that a request that arrives twice goes back once."""
+        """Go back to the earlier model.
+
+        `identity` is the model to leave, so that a request that arrives twice goes back once.
+        """
         with self._lock:
             if identity != self.identifier.model.identity:
                 raise InputError(f"the model in use is {self.identifier.model.identity}, and not the one to leave")
@@ -144,7 +149,7 @@ class InstalledModels:
 
 
 def _try_answering(identifier: Identifier, sensor_nm: Floats) -> None:
-    """The test spectra as this spectrometer would give them, all the way to what is stored and shown."""
+    """Answer the test spectra as this spectrometer would give them, all the way to what is stored and shown."""
     model = identifier.model
     for test in model.bundle.tests:
         reflectance = np.interp(sensor_nm, model.bundle.preprocessing.grid_nm, test.reflectance)

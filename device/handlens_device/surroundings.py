@@ -11,7 +11,10 @@ from handlens_device.system.disk import Disk
 
 @dataclass(frozen=True)
 class Surroundings:
-    """A part that is not fitted is None. `heartbeat` is called for as long as the handheld keeps running."""
+    """The clock, disk, GPS and battery.
+
+    A part that is not fitted is None. `heartbeat` is called for as long as the handheld keeps running.
+    """
 
     clock: Clock = field(default_factory=Clock)
     disk: Disk | None = None

@@ -95,7 +95,7 @@ def test_a_late_spectrum_of_the_last_rock_is_discarded(direct, driver):
 def test_a_busy_spell_is_waited_out_and_a_long_one_is_an_error(direct, driver):
     link = direct(driver)
     answers = [False, False, True, *[False] * 3, True]
-    link.simulator.may_scan = lambda: answers.pop(0)
+    link.simulator.may_sweep = lambda: answers.pop(0)
     scan(link.driver)
     with pytest.raises(InstrumentError, match=r"busy|refuses|no reply"):
         scan(link.driver)
@@ -114,7 +114,7 @@ def test_asking_the_temperature_finds_a_silent_link(direct, driver):
 def test_faults_repeat_with_their_seed_and_the_temperature_swings(direct):
     def history(seed):
         link = direct("optosky", seed=seed)
-        link.wire.faults = Faults(0.1, 0.1, 0.1, delay_s=0, drift_c_per_scan=1, drift_reach_c=3)
+        link.wire.faults = Faults(0.1, 0.1, 0.1, delay_s=0, drift_c_per_sweep=1, drift_reach_c=3)
         temperatures_c = []
         for _ in range(15):
             with suppress(InstrumentError):

@@ -97,7 +97,7 @@ def test_a_refused_standard_leaves_the_calibration_alone(direct):
         link.optics.place(wrong)
         with pytest.raises(CalibrationError):
             cycle.calibrate_wavelengths()
-    assert cycle.calibration == cycle.scan_of_standard.calibration == good
+    assert cycle.calibration == cycle.measured_standard.calibration == good
 
 
 @pytest.mark.parametrize("driver", DRIVERS[1:])
@@ -196,7 +196,7 @@ def test_a_probe_lifted_during_the_white_is_noticed(direct):
     link = direct("neospectra")
     cycle = cycle_on(link)
     levels = [0.95, 0.8]
-    link.simulator.may_scan = lambda: link.optics.place(grey(levels.pop(0))) is None
+    link.simulator.may_sweep = lambda: link.optics.place(grey(levels.pop(0))) is None
     with pytest.raises(CalibrationError, match="not steady"):
         cycle.take_references()
 
@@ -270,7 +270,7 @@ def test_the_lamp_goes_out_on_an_error_and_at_the_end(direct, driver):
     with ready(link, {"warm_up_s": 0.01}, monotonic_s=clock) as cycle:
         clock.now_s += 1
         cycle.take_references()
-        link.wire.faults = Faults(busy_chance=1, busy_scans=1)
+        link.wire.faults = Faults(busy_chance=1, busy_sweeps=1)
         with pytest.raises(InstrumentError):
             cycle.measure()
         assert not link.optics.lamp_on

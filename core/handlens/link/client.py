@@ -16,7 +16,9 @@ _LONGEST_INSTALL_S = 60.0
 
 
 class Client:
-    """Every call blocks, and may come from any thread. A command returns the state that it leaves.
+    """A paired handheld's commands.
+
+    Every call blocks, and may come from any thread. A command returns the state that it leaves.
 
     RefusedError means that nothing was done. After UnreachableError, only the state tells.
     """
@@ -26,7 +28,7 @@ class Client:
         self.connection = Connection(paired.address, paired.fingerprint, paired.token)
 
     def state(self, after: State | None = None, wait_s: float = LONGEST_POLL_S) -> State:
-        """With `after`, wait until the state differs from it, or until `wait_s` is over."""
+        """Fetch the handheld's state. With `after`, wait until the state differs from it, or until `wait_s` is over."""
         if after is None:
             return State.from_json(self.connection.request("GET", "/state"))
         query = {"after": after.version, "wait_s": wait_s}
@@ -37,11 +39,11 @@ class Client:
         return self._command("/scan", prompt)
 
     def take_references(self) -> State:
-        """Dark and white, with the probe on the white panel."""
+        """Take a dark and a white, with the probe on the white panel."""
         return self._command("/references")
 
     def check_wavelengths(self) -> State:
-        """With Mylar or pyrophyllite under the probe."""
+        """Check the wavelengths on the Mylar or pyrophyllite under the probe."""
         return self._command("/wavelength-check")
 
     def put_off(self) -> State:
@@ -49,7 +51,7 @@ class Client:
         return self._command("/later")
 
     def confirm_depth(self, prompt: str | None = None) -> State:
-        """At the end of a tray. Where the depth is wrong, use `set_hole`."""
+        """Confirm the depth at the end of a tray. Where the depth is wrong, use `set_hole`."""
         return self._command("/depth-confirmation", prompt)
 
     def set_hole(
@@ -68,12 +70,15 @@ class Client:
         return self._command("/spots")
 
     def give_time(self) -> State:
-        """This computer's time."""
+        """Give the handheld this computer's time."""
         stamp = {"before_uptime_s": self.state().uptime_s + _COMMAND_LIFE_S, "time": datetime.now(UTC).isoformat()}
         return State.from_json(self.connection.request("POST", "/time", stamp, takes_s=_LONGEST_MEASUREMENT_S))
 
     def push_model(self, bundle: IO[bytes], size_bytes: int) -> State:
-        """Safe to repeat. The handheld switches only once the bundle has passed every check."""
+        """Install a bundle on the handheld, which is safe to repeat.
+
+        The handheld switches only once the bundle has passed every check.
+        """
         # A refusal in the middle of an upload would look like a lost connection, so it is asked for beforehand.
         self.connection.request("POST", "/model/offer", {"size_bytes": size_bytes})
         upload = bundle, size_bytes

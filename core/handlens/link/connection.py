@@ -16,7 +16,7 @@ _READ_AGAIN = urllib3.Retry(total=2, connect=0, other=0, backoff_factor=0.2, red
 
 
 def fingerprint_at(address: str) -> str:
-    """That of whatever answers there, which proves nothing until it is compared with a code or a pin."""
+    """The fingerprint of whatever answers there, which proves nothing until it is compared with a code or a pin."""
     try:
         pem = ssl.get_server_certificate(split_address(address), timeout=CONNECT_S)
     except OSError as error:
@@ -25,7 +25,10 @@ def fingerprint_at(address: str) -> str:
 
 
 class Connection:
-    """Safe to share between threads. No byte of a request is sent until the certificate has matched."""
+    """HTTPS to one handheld, safe to share between threads.
+
+    No byte of a request is sent until the certificate has matched.
+    """
 
     def __init__(self, address: str, fingerprint: str, token: str | None = None) -> None:
         self._address = address
@@ -52,7 +55,10 @@ class Connection:
         upload: tuple[IO[bytes], int] | None = None,
         takes_s: float = 0,
     ) -> Any:
-        """`fields` go in the query of a GET, and otherwise as JSON. `upload` is a file and its size."""
+        """Send a request, and return its reply.
+
+        `fields` go in the query of a GET, and otherwise as JSON. `upload` is a file and its size.
+        """
         content: dict[str, Any] = {"fields" if method == "GET" else "json": fields, "headers": self._headers}
         if upload:
             content = {"body": upload[0], "headers": self._headers | {"Content-Length": str(upload[1])}}

@@ -25,12 +25,15 @@ class Found:
 
 
 def find_handhelds(timeout_s: float = 2.0, interface: str | None = None) -> list[Found]:
-    """One for each address announced. `interface`, an address of this computer, keeps the search to one network."""
+    """Search the network for handhelds, one for each address announced.
+
+    `interface`, an address of this computer, keeps the search to one network.
+    """
     return sorted(_announced(timeout_s, interface))
 
 
 def find_certificate(wanted: Callable[[str], bool], timeout_s: float, interface: str | None = None) -> Found | None:
-    """The first that announces a wanted fingerprint, and has it. The search ends there."""
+    """Find the first handheld that announces a wanted fingerprint, and has it. The search ends there."""
     with closing(_announced(timeout_s, interface)) as announced:
         for found in announced:
             with suppress(UnreachableError):
@@ -49,7 +52,7 @@ def find_again(paired: Paired, timeout_s: float = 2.0) -> Paired | None:
 
 
 def _announced(timeout_s: float, interface: str | None) -> Generator[Found, None, None]:
-    """Each one once, as soon as it is heard."""
+    """Yield each announced handheld once, as soon as it is heard."""
     names: set[str] = set()
     heard: set[Found] = set()
     try:

@@ -8,7 +8,10 @@ from handlens.link.private_files import read_record, write_record
 
 @dataclass(frozen=True)
 class Paired:
-    """`fingerprint` is the SHA-256 of the handheld's certificate, and is what identifies it."""
+    """A pairing with one handheld.
+
+    `fingerprint` is the SHA-256 of the handheld's certificate, and is what identifies it.
+    """
 
     name: str
     address: str

@@ -22,7 +22,10 @@ def address_showing(code: str, interface: str | None = None) -> str:
 
 
 def pair(address: str, code: str, client_name: str) -> Paired:
-    """`client_name` is how the handheld's menu lists this client. Keep the result in a `Keyring`."""
+    """Pair with the handheld that shows this code.
+
+    `client_name` is how the handheld's menu lists this client. Keep the result in a `Keyring`.
+    """
     typed, address = Code.parse(code), join_address(*split_address(address))
     fingerprint = fingerprint_at(address)
     if mark_of(fingerprint) != typed.mark:

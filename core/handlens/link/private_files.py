@@ -29,7 +29,7 @@ def write_record(path: Path, fields: dict[str, Any]) -> None:
 
 
 def read_record(path: Path, *names: str) -> list[Any]:
-    """The values of the fields named."""
+    """Read a private JSON file, and return the values of the fields named."""
     try:
         record = json.loads(path.read_bytes())
         if record["format_version"] == _FORMAT_VERSION:

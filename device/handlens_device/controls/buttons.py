@@ -28,7 +28,7 @@ def buttons(
 
 
 def _tap_or_hold(button: Button, send: Callable[[Key], None], tap: Key, hold: Key, hold_s: float) -> None:
-    """A tap is sent on release, since until then it may still become a hold."""
+    """Tell a tap from a hold. A tap is sent on release, since until then it may still become a hold."""
     was_held = False
 
     def held() -> None:

@@ -36,7 +36,10 @@ def choose(title: str, options: Sequence[str]) -> Dialogue[int]:
 
 
 def confirm(title: str, text: str) -> Dialogue[bool]:
-    """The trigger is no answer, so that a geologist who scans without looking cannot agree by accident."""
+    """Ask for Yes or No.
+
+    The trigger is no answer, so that a geologist who scans without looking cannot agree by accident.
+    """
     while (key := (yield View(Notice(title, text, Tone.ASK), "Answer with a button", "No", "Yes"))) is Key.TRIGGER:
         pass
     return key is Key.RIGHT
@@ -52,7 +55,10 @@ def read_pages(title: str, pages: Sequence[str]) -> Dialogue[None]:
 
 
 def enter_name(title: str, name: str) -> Dialogue[str]:
-    """Each character turns through the digits and letters. The name ends where the trigger is pressed on END."""
+    """Ask for a name, each character of which turns through the digits and letters.
+
+    The name ends where the trigger is pressed on END.
+    """
     cells, cursor = [*name[:LONGEST_NAME], END], 0
     while True:
         ends = cells[cursor] == END
@@ -75,7 +81,7 @@ def enter_name(title: str, name: str) -> Dialogue[str]:
 def enter_number(
     title: str, value: int, digits: int, *, decimals: int = 0, unit: str = "", least: int = 0
 ) -> Dialogue[int]:
-    """`value`, `least` and the result count in units of the last digit."""
+    """Ask for a number, digit by digit. `value`, `least` and the result count in units of the last digit."""
     cells, cursor, heading = [int(digit) for digit in f"{value:0{digits}}"], 0, title
     whole = len(cells) - decimals
     while True:
@@ -97,7 +103,7 @@ def enter_number(
 
 
 def enter_depth_mm(title: str, depth_mm: int, *, whole_digits: int = 4, least_mm: int = 0) -> Dialogue[int]:
-    """To the centimetre. A value that is left as it was keeps its millimetres."""
+    """Ask for a depth, to the centimetre. A value that is left as it was keeps its millimetres."""
     shown_cm = round(depth_mm / 10)
     depth_cm = yield from enter_number(
         title, shown_cm, whole_digits + 2, decimals=2, unit="m", least=-(-least_mm // 10)

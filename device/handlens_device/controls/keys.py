@@ -19,7 +19,10 @@ Event = Key | Callable[[], None]
 
 
 class Inbox:
-    """Any thread or signal handler may `put`. A callable is run by the handheld's own thread, between presses."""
+    """The handheld's queue of presses and work, which any thread or signal handler may `put` to.
+
+    A callable is run by the handheld's own thread, between presses.
+    """
 
     def __init__(self) -> None:
         self._events: SimpleQueue[Event] = SimpleQueue()

@@ -46,7 +46,10 @@ class Menus:
         self._link_items = link_items
 
     def main(self) -> Dialogue[Outcome]:
-        """Only what can be done now is offered. The first item changes nothing, in case it is chosen blindly."""
+        """Show the main menu, with only what can be done now.
+
+        The first item changes nothing, in case it is chosen blindly.
+        """
         progress = self._logbook.progress
         in_hole = progress.hole is not None
         mid_interval = progress.hole is not None and progress.hole.spots_done > 0
@@ -74,7 +77,7 @@ class Menus:
         return (yield from _pick("Menu", {label: item for label, item, offered in items if offered}))
 
     def depth_is_wrong(self) -> Dialogue[Outcome]:
-        """After a No at the end of a tray."""
+        """Offer ways to correct the depth, after a No at the end of a tray."""
         items: dict[str, Item] = {"Shift from here": self._shift, "The tray goes on": self._logbook.lengthen_tray}
         if self._logbook.progress.last_scan:
             items["Rescan the last"] = self._logbook.plan_rescan
@@ -201,7 +204,7 @@ class Menus:
 
 
 def following_name(name: str) -> str:
-    """DH009 gives DH010, and RC7-A gives RC8-A."""
+    """The next name in a series: DH009 gives DH010, and RC7-A gives RC8-A."""
     if last_number := re.search(r"([0-9]+)[^0-9]*$", name):
         digits = last_number[1]
         return f"{name[: last_number.start(1)]}{int(digits) + 1:0{len(digits)}}{name[last_number.end(1) :]}"
@@ -214,7 +217,7 @@ def _pick(title: str, items: dict[str, Item]) -> Dialogue[Outcome]:
 
 
 def _edit_hole(hole: Hole, finish: str, *, starting: bool) -> Dialogue[Hole]:
-    """A form. Backing out of one of its fields returns to the form."""
+    """Show the form for a hole. Backing out of one of its fields returns to the form."""
     while True:
         options = [
             finish,

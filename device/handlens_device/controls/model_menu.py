@@ -16,7 +16,7 @@ def model_notice(models: InstalledModels) -> Notice:
 
 
 def choose_preset(models: InstalledModels) -> Dialogue[Notice]:
-    """The one in use comes first, so that a blind press changes nothing."""
+    """Ask which preset to use. The one in use comes first, so that a blind press changes nothing."""
     now = models.identifier.preset and preset_named(models.identifier.preset)
     choices = list(dict.fromkeys([now, None, *presets()]))
     labels = [(name or "any ground").capitalize() + (" (in use)" if name == now else "") for name in choices]

@@ -10,7 +10,7 @@ from handlens_device.system.pins import open_button
 
 
 class Trigger:
-    """`pin` is a BCM number. Holding the trigger down is one press."""
+    """The trigger button, on the BCM number `pin`. Holding the trigger down is one press."""
 
     def __init__(self, pin_factory: Factory, pin: int) -> None:
         self.button = open_button(pin_factory, pin, "trigger")

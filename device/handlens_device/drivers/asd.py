@@ -17,7 +17,7 @@ from handlens_device.drivers.transport import Transport
 PORTS = (8080,)
 _MOST_AVERAGES = 32767
 # As multiples of the timeout, which makes them the vendor's allowances by default.
-_RESTORE_WAIT, _OPTIMISE_WAIT, _SCAN_WAIT, _QUIET_WAIT = 4.0, 8.0, 0.03, 0.02
+_RESTORE_WAIT, _OPTIMISE_WAIT, _SWEEP_WAIT, _QUIET_WAIT = 4.0, 8.0, 0.03, 0.02
 _SHORTEST_INTEGRATION_S = 0.017
 _MOST_GREETING_PARTS = 20
 # Far beyond anything that a 16-bit converter can give.
@@ -34,7 +34,7 @@ class AsdSpectrometer(Spectrometer):
         self._transport = transport
         self._link = FencedLink(transport, timeout_s)
         self._timeout_s = timeout_s
-        self._scan_s = _SCAN_WAIT * timeout_s
+        self._sweep_s = _SWEEP_WAIT * timeout_s
         self._discard_greeting()
         model, kind = self._ask("V", replies.PARAMETER.size, _version)
         if kind != replies.FULL_RANGE_TYPE:
@@ -57,7 +57,7 @@ class AsdSpectrometer(Spectrometer):
 
     def choose_own_gain(self) -> None:
         index = self._ask("OPT,7", replies.OPTIMISED.size, self._integration_index, _OPTIMISE_WAIT * self._timeout_s)
-        self._scan_s = _SCAN_WAIT * self._timeout_s + _SHORTEST_INTEGRATION_S * 2.0**index
+        self._sweep_s = _SWEEP_WAIT * self._timeout_s + _SHORTEST_INTEGRATION_S * 2.0**index
 
     def measure(self, exposure_ms: float | None, averages: int = 1) -> Reading:
         self._check_request(exposure_ms, averages, _MOST_AVERAGES)
@@ -65,11 +65,14 @@ class AsdSpectrometer(Spectrometer):
             f"A,1,{averages}",
             replies.SPECTRUM_BYTES,
             lambda reply: self._reading(reply, averages),
-            averages * self._scan_s,
+            averages * self._sweep_s,
         )
 
     def measure_own_dark(self, averages: int) -> Reading:
-        """The shutter covers the visible detector only. The other two remove their dark from every scan."""
+        """Read the dark with the shutter closed.
+
+        The shutter covers the visible detector only. The other two remove their dark from every sweep.
+        """
         try:
             self._set_shutter(closed=True)
             shuttered = self.measure(None, averages)
@@ -79,14 +82,17 @@ class AsdSpectrometer(Spectrometer):
         return replace(shuttered, counts=shuttered.counts * visible, saturated=shuttered.saturated & visible)
 
     def read_temperature_c(self) -> None:
-        """Its thermometer gives raw counts only. Asking also keeps the server from closing an idle connection."""
+        """Give None, since the thermometer has raw counts only.
+
+        Asking also keeps the server from closing an idle connection.
+        """
         self._link.ping()
 
     def close(self) -> None:
         self._transport.close()
 
     def _discard_greeting(self) -> None:
-        """Its length is not known, so wait for it to begin, and then for quiet."""
+        """Skip the server's greeting, of unknown length: wait for it to begin, and then for quiet."""
         wait_s = self._timeout_s
         for _ in range(_MOST_GREETING_PARTS):
             if not self._transport.exchange(b"", bool, wait_s):
@@ -124,7 +130,7 @@ class AsdSpectrometer(Spectrometer):
     def _reading(self, reply: bytes, averages: int) -> Reading:
         header, signal = replies.HEADER.unpack_from(reply), np.frombuffer(reply, ">f4", offset=replies.HEADER.size)
         flags = [header[field] for field in replies.SATURATION_FLAGS]
-        if header[Field.SCANS] != averages or not set(flags) <= {0, 1} or not (abs(signal) < _LARGEST_SIGNAL).all():
+        if header[Field.SWEEPS] != averages or not set(flags) <= {0, 1} or not (abs(signal) < _LARGEST_SIGNAL).all():
             raise self._link.bad_reply("the spectrum holds impossible values")
         if any(header[field] for field in replies.COOLERS):
             raise self._link.bad_reply("a detector's cooler gives an alarm; shade the instrument and let it settle")

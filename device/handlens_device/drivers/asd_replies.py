@@ -22,7 +22,7 @@ SPECTRUM_BYTES = HEADER.size + 4 * FULL_RANGE_POINTS
 class Field(IntEnum):
     """Places in the header of a spectrum."""
 
-    SCANS = 2
+    SWEEPS = 2
     VNIR_INTEGRATION = 16
     VNIR_SATURATED = 20
     SWIR1_COOLER = 32

@@ -21,7 +21,10 @@ _log = logging.getLogger(__name__)
 
 
 class ByteLog:
-    """Appends to `path`. It stops at LARGEST_LOG_BYTES or on a failed write, because a scan matters more."""
+    """A log of a driver's traffic, appended to `path`.
+
+    It stops at LARGEST_LOG_BYTES or on a failed write, because a scan matters more.
+    """
 
     def __init__(self, path: Path) -> None:
         try:
@@ -94,7 +97,7 @@ class LoggedTransport:
 
 
 class LoggedSpectrometer(Spectrometer):
-    """Notes each call, so that a replay can make the same ones."""
+    """A spectrometer that logs each call, so that a replay can make the same ones."""
 
     def __init__(self, spectrometer: Spectrometer, log: ByteLog) -> None:
         self.instrument = spectrometer.instrument

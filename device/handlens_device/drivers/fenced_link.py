@@ -8,7 +8,9 @@ from handlens_device.drivers.transport import Transport
 
 
 class FencedLink:
-    """After a failure, a harmless question with a known answer comes first. Replies keep their order, so once that
+    """A link that never takes a late reply for the next one.
+
+    After a failure, a harmless question with a known answer comes first. Replies keep their order, so once that
     answer is in, anything older has gone by. Set `fence` to the question and a test for its answer.
     """
 
@@ -24,7 +26,10 @@ class FencedLink:
         return with_retries(lambda: self.ask_once(request, read, what, extra_s))
 
     def ask_once(self, request: bytes, read: Callable[[bytes], Reply | None], what: str, extra_s: float = 0.0) -> Reply:
-        """`read` turns all that has arrived into the reply. It gives None until then, or raises BadReplyError."""
+        """Send a request once, and return its reply.
+
+        `read` turns all that has arrived into the reply. It gives None until then, or raises BadReplyError.
+        """
         self._catch_up()
         self._owed_s = extra_s
         reply = self._exchange(request, read, what, extra_s)

@@ -15,8 +15,8 @@ from handlens_device.drivers.spectrometer import Spectrometer, flat_top, printab
 from handlens_device.drivers.transport import Transport
 
 PORTS = (5000, 5001)
-# Ten averages then make the usual scan of two seconds.
-SCAN_MS_PER_AVERAGE = 200
+# Ten averages then make the usual sweep of two seconds.
+SWEEP_MS_PER_AVERAGE = 200
 _MOST_AVERAGES = 1000
 _PLAUSIBLE_PER_CM = (3300.0, 11000.0)
 _GRID_TOLERANCE_PER_CM = 0.1
@@ -26,9 +26,11 @@ _LARGEST_SPIKE = 3.0
 
 
 class NeoSpectraKit(Spectrometer):
-    """Its lamps light themselves for each scan, and it uses the gain that is saved in it. Its axis descends.
+    """The driver for a NeoSpectra Micro kit.
 
-    timeout_s: how long a reply may take, beyond twice the scan time, which allows for the lamps to cool.
+    Its lamps light themselves for each sweep, and it uses the gain that is saved in it. Its axis descends.
+
+    timeout_s: how long a reply may take, beyond twice the sweep time, which allows for the lamps to cool.
     """
 
     def __init__(self, transport: Transport, *, timeout_s: float = 20.0) -> None:
@@ -39,7 +41,7 @@ class NeoSpectraKit(Spectrometer):
         self._link.fence = (packets.encode_request(Operation.MODULE_ID), lambda received: received.endswith(answer))
         # Only a spectrum tells the axis.
         self._wavenumber_per_cm: Floats | None = None
-        _, self._wavenumber_per_cm = self._scan(1)
+        _, self._wavenumber_per_cm = self._sweep(1)
         wavelength_nm = _NM_PER_CM / self._wavenumber_per_cm
         self.instrument = Instrument("neospectra", "NeoSpectra Micro", printable(module_id), wavelength_nm)
 
@@ -48,16 +50,16 @@ class NeoSpectraKit(Spectrometer):
 
     def measure(self, exposure_ms: float | None, averages: int = 1) -> Reading:
         self._check_request(exposure_ms, averages, _MOST_AVERAGES)
-        values, _ = self._scan(averages)
+        values, _ = self._sweep(averages)
         return Reading(values, flat_top(values[None]), averages=averages)
 
     def measure_own_dark(self, averages: int) -> Reading:
-        """Zero: a Fourier-transform spectrum holds only the light that the interferometer modulates."""
+        """Give a dark of zero: a Fourier-transform spectrum holds only light that the interferometer modulates."""
         pixels = self.instrument.wavelength_nm.size
         return Reading(np.zeros(pixels), np.zeros(pixels, bool), averages=averages)
 
     def read_temperature_c(self) -> None:
-        """The kit gives none over TCP."""
+        """Check the link and give None: the kit sends no temperature over TCP."""
         self._link.ping()
 
     def close(self) -> None:
@@ -70,10 +72,10 @@ class NeoSpectraKit(Spectrometer):
             raise self._link.bad_reply("it gives no steady module ID")
         return first
 
-    def _scan(self, averages: int) -> tuple[Floats, Floats]:
-        scan_ms = averages * SCAN_MS_PER_AVERAGE
-        request = packets.encode_request(Operation.POWER_SPECTRUM, scan_ms)
-        return self._link.ask(request, self._read_spectrum, "measure", 2 * scan_ms / 1000)
+    def _sweep(self, averages: int) -> tuple[Floats, Floats]:
+        sweep_ms = averages * SWEEP_MS_PER_AVERAGE
+        request = packets.encode_request(Operation.POWER_SPECTRUM, sweep_ms)
+        return self._link.ask(request, self._read_spectrum, "measure", 2 * sweep_ms / 1000)
 
     def _read_spectrum(self, received: bytes) -> tuple[Floats, Floats] | None:
         if (body := packets.find_body(received)) is None:
@@ -86,7 +88,10 @@ class NeoSpectraKit(Spectrometer):
         return spectrum
 
     def _is_the_grid(self, wavenumber_per_cm: Floats) -> bool:
-        """A lost or added byte shifts the wavenumbers too, since they come last."""
+        """Whether these wavenumbers are the kit's.
+
+        A lost or added byte shifts the wavenumbers too, since they come last.
+        """
         expected = self._wavenumber_per_cm
         if expected is None:
             ends = wavenumber_per_cm[[0, -1]].clip(*_PLAUSIBLE_PER_CM)

@@ -7,7 +7,7 @@ import numpy as np
 
 from handlens.arrays import Floats
 
-# Operation, resolution, mode, zero padding, scan time, points, gain, apodisation, and 40 general values.
+# Operation, resolution, mode, zero padding, sweep time, points, gain, apodisation, and 40 general values.
 REQUEST = struct.Struct("<8I160x")
 WORD = struct.Struct("<I")
 SLOTS = 4096
@@ -18,16 +18,16 @@ _SINGLE_MODE, _PADDING_32K, _SAVED_GAIN, _BOXCAR = 0, 3, 0, 0
 
 
 class Operation(IntEnum):
-    """All that the driver ever sends. None of them writes to the instrument's flash."""
+    """The operation codes that the driver sends. None of them writes to the instrument's flash."""
 
     MODULE_ID = 1
     POWER_SPECTRUM = 3
 
 
-def encode_request(operation: Operation, scan_ms: int = 0) -> bytes:
+def encode_request(operation: Operation, sweep_ms: int = 0) -> bytes:
     if operation is Operation.MODULE_ID:
         return REQUEST.pack(operation, *[0] * 7)
-    return REQUEST.pack(operation, 0, _SINGLE_MODE, _PADDING_32K, scan_ms, POINTS_CODE, _SAVED_GAIN, _BOXCAR)
+    return REQUEST.pack(operation, 0, _SINGLE_MODE, _PADDING_32K, sweep_ms, POINTS_CODE, _SAVED_GAIN, _BOXCAR)
 
 
 def with_length(body: bytes) -> bytes:

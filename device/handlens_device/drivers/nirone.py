@@ -26,7 +26,7 @@ _OPTIONAL_REPLY_SHARE = 0.05
 
 
 class Nirone(Spectrometer):
-    """On USB, or on a 3.3 V UART. It has its own lamp, and no exposure to set.
+    """The driver for a NIRONE sensor, on USB or on a 3.3 V UART. It has its own lamp, and no exposure to set.
 
     timeout_s: how long a reply may take, beyond the measuring time that the unit reports.
     step_nm: the spacing of the wavelengths that are measured, across the unit's whole range.
@@ -49,19 +49,19 @@ class Nirone(Spectrometer):
         for index, point_nm in enumerate(wavelength_nm):
             self._link.ask(f"W{index},{point_nm:.1f}\r".encode(), _line, "wavelength list")
         self._check_list()
-        self._scan_s = self._number("E0") / 1000
+        self._sweep_s = self._number("E0") / 1000
 
     def set_lamp(self, on: bool) -> None:
         self._tell("LI100" if on else "LI0")
         self._link.ping()
 
     def measure(self, exposure_ms: float | None, averages: int = 1) -> Reading:
-        """Averages on the host, because what the unit's own two averaging numbers mean is not confirmed."""
+        """Take a reading, averaged on the host: what the unit's own two averaging numbers mean is not confirmed."""
         self._check_request(exposure_ms, averages, _MOST_AVERAGES)
         self._check_list()
         temperature_c = self.read_temperature_c()
-        scans = np.array([self._scan() for _ in range(averages)])
-        return Reading(scans.mean(axis=0), flat_top(scans), averages=averages, temperature_c=temperature_c)
+        sweeps = np.array([self._sweep() for _ in range(averages)])
+        return Reading(sweeps.mean(axis=0), flat_top(sweeps), averages=averages, temperature_c=temperature_c)
 
     def read_temperature_c(self) -> float | None:
         with suppress(BadReplyError):
@@ -72,7 +72,7 @@ class Nirone(Spectrometer):
         self._transport.close()
 
     def _tell(self, command: str) -> None:
-        """For a command whose reply, if it has one, is not documented."""
+        """Send a command whose reply, if it has one, is not documented."""
         self._transport.exchange(f"{command}\r".encode(), _line, self._brief_s)
         self._link.expect_strays()
 
@@ -94,12 +94,15 @@ class Nirone(Spectrometer):
         return with_retries(ask_twice)
 
     def _check_list(self) -> None:
-        """A longer list is left from earlier, and its tail is not read. A shorter one shows a restart."""
+        """Check the unit's list of wavelengths against ours.
+
+        A longer list is left from earlier, and its tail is not read. A shorter one shows a restart.
+        """
         if self._number("m") < self.instrument.wavelength_nm.size:
             raise InstrumentError(f"the spectrometer on {self._link.name} has lost its wavelength list: reconnect it")
 
-    def _scan(self) -> Floats:
-        self._link.ask(b"XM\r", lambda received: READY in received or None, "measure", self._scan_s)
+    def _sweep(self) -> Floats:
+        self._link.ask(b"XM\r", lambda received: READY in received or None, "measure", self._sweep_s)
         return with_retries(self._read_spectrum)
 
     def _read_spectrum(self) -> Floats:

@@ -20,7 +20,9 @@ _COEFFICIENTS = struct.Struct("<16x4f")
 
 
 class OptoskyATP(Spectrometer):
-    """Wire the unit's TX to the host's RX, its RX to the host's TX, and ground to ground.
+    """The driver for an Optosky ATP.
+
+    Wire the unit's TX to the host's RX, its RX to the host's TX, and ground to ground.
 
         with open_spectrometer("optosky", "/dev/serial0") as spectrometer:
             reading = spectrometer.measure(exposure_ms=20, averages=10)
@@ -120,7 +122,7 @@ class OptoskyATP(Spectrometer):
 
 
 def _degrees_c(reply: bytes | None) -> float | None:
-    """A unit without the sensor says "xxx.x"."""
+    """Read a temperature from a reply. A unit without the sensor says "xxx.x"."""
     text = printable(reply or b"")
     return float(text) if re.fullmatch(r"[-+]?\d+(\.\d*)?", text) else None
 

@@ -18,7 +18,7 @@ LARGEST_COUNT = 65535
 
 
 class Command(IntEnum):
-    """All that the driver ever sends. None of them writes to the instrument's flash."""
+    """The command codes that the driver sends. None of them writes to the instrument's flash."""
 
     BOARD_TEMPERATURE = 0x01
     MODEL = 0x03
@@ -36,7 +36,10 @@ class Command(IntEnum):
 
 
 class Frame(NamedTuple):
-    """`intact` says whether the checksum holds. `end` is the offset just past the frame in the bytes searched."""
+    """One frame of the protocol.
+
+    `intact` says whether the checksum holds. `end` is the offset just past the frame in the bytes searched.
+    """
 
     command: int
     data: bytes

@@ -20,7 +20,7 @@ class ReplayMismatchError(AssertionError):
 
 
 class ReplayTransport:
-    """Accepts exactly these requests, in order. A reply of None is a lost link.
+    """A link that accepts exactly these requests, in order. A reply of None is a lost link.
 
     With `step_bytes`, replies trickle in, and the driver gets no more than it waits for.
     """
@@ -78,7 +78,7 @@ def replay(path: Path) -> int:
 
 
 def _read_calls(path: Path) -> list[_Call]:
-    """A call that a loss of power cut short is left out."""
+    """Read the calls in a byte log. A call that a loss of power cut short is left out."""
     finished: list[_Call] = []
     call = None
     for line, text in enumerate(path.read_bytes().splitlines(), 1):

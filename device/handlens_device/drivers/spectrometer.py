@@ -43,7 +43,7 @@ class Spectrometer(ABC):
 
     @abstractmethod
     def read_temperature_c(self) -> float | None:
-        """Of the optics or the housing, which follow the weather as a cooled detector does not.
+        """Read the temperature of the optics or housing, which follow the weather as a cooled detector does not.
 
         It talks even to an instrument that has no thermometer, so it also finds a lost link.
         """
@@ -74,12 +74,12 @@ def printable(data: bytes) -> str:
     return "".join(chr(byte) for byte in data if 0x20 <= byte < 0x7F).strip()
 
 
-def flat_top(scans: Floats) -> Bools:
-    """The pixels that are cut off in any of (scans, pixels) counts, at a level that is not published.
+def flat_top(sweeps: Floats) -> Bools:
+    """The pixels that are cut off in any of (sweeps, pixels) counts, at a level that is not published.
 
     They tie for the highest value, which noise would not let them do.
     """
-    highest = scans.max(axis=-1, keepdims=True)
-    on_top = (scans == highest) & (highest > 0)
+    highest = sweeps.max(axis=-1, keepdims=True)
+    on_top = (sweeps == highest) & (highest > 0)
     cut_off = on_top & (on_top.sum(axis=-1, keepdims=True) >= _FEWEST_TIES)
     return np.asarray(cut_off.any(axis=0), bool)

@@ -18,7 +18,10 @@ _SAVED_AS = "progress"
 
 
 class Logbook:
-    """Every method that changes `progress` has synced it to disk when it returns."""
+    """Stores scans, and keeps track of where the next one goes.
+
+    Every method that changes `progress` has synced it to disk when it returns.
+    """
 
     def __init__(self, store: ScanStore, sample_prefix: str = "S") -> None:
         self.store = store
@@ -87,13 +90,16 @@ class Logbook:
         return self.store.entry(self.progress.last_scan) if self.progress.last_scan else None
 
     def like_latest_hole(self, name: str, start_mm: int, settings: Logging) -> Hole:
-        """With the interval, spots and tray of the latest hole, or for the first those of the settings."""
+        """A hole with the interval, spots and tray of the latest one, or for the first those of the settings."""
         if like := self.progress.latest_hole:
             return Hole.starting(name, start_mm, like.interval_mm, like.spots, like.tray_mm)
         return Hole.starting(name, start_mm, to_mm(settings.interval_m), settings.spots, to_mm(settings.tray_m))
 
     def start_hole(self, hole: Hole) -> None:
-        """Going on from the same depth of the same hole, or from another in its tray, is going on in that tray."""
+        """Start logging this hole.
+
+        Going on from the same depth of the same hole, or from another in its tray, is going on in that tray.
+        """
         latest, tray_start_mm = self.progress.latest_hole, hole.next_mm
         if latest and latest.name == hole.name:
             # At the end of a tray, another depth is the top of the next.

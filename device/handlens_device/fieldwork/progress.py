@@ -16,7 +16,10 @@ def metres(depth_mm: int) -> str:
 
 @dataclass(frozen=True)
 class Hole:
-    """The next interval starts at `next_mm`. The depth must be confirmed once that reaches `tray_end_mm`."""
+    """A hole being logged, whose next interval starts at `next_mm`.
+
+    The depth must be confirmed once that reaches `tray_end_mm`.
+    """
 
     name: str
     next_mm: int
@@ -58,7 +61,7 @@ class Hole:
         return replace(self, next_mm=self.end_mm, spots_done=0, odd_interval_mm=None)
 
     def moved_to(self, depth_mm: int) -> Self:
-        """A move within the tray keeps its end. Any other starts a tray."""
+        """The hole at another depth. A move within the tray keeps its end. Any other starts a tray."""
         moved = replace(self, next_mm=depth_mm, spots_done=0, odd_interval_mm=None)
         return moved if self.in_tray(depth_mm) else moved.confirmed()
 
@@ -79,7 +82,9 @@ class Detour:
 
 @dataclass(frozen=True)
 class Progress:
-    """Without a `hole` the handheld is in spot mode, and `parked_hole` is the one that it left.
+    """Where the next scan goes.
+
+    Without a `hole` the handheld is in spot mode, and `parked_hole` is the one that it left.
 
     `last_scan` and `last_primary` are ids.
     Undoing the last scan goes back to `before`, and makes the scans that it `displaced` count again.
@@ -100,7 +105,7 @@ class Progress:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Progress":
-        """The inverse of `dataclasses.asdict`."""
+        """Rebuild the progress from what `dataclasses.asdict` gave."""
         detour, before = saved["detour"], saved["before"]
         if detour:
             detour = Detour(Place(**detour["place"] | {"role": Role(detour["place"]["role"])}), detour["replaces"])

@@ -29,7 +29,10 @@ class _Window:
 
 
 class Access:
-    """Safe to share between threads. Only a token's digest is stored. `outcome` is how the last pairing ended."""
+    """The paired clients and the open pairing, safe to share between threads.
+
+    Only a token's digest is stored. `outcome` is how the last pairing ended.
+    """
 
     def __init__(self, folder: Path, monotonic_s: Callable[[], float] = time.monotonic) -> None:
         self._path, self._monotonic_s = folder / "clients.json", monotonic_s
@@ -71,7 +74,7 @@ class Access:
             return token
 
     def client_with(self, token: str) -> str | None:
-        """Its key in `clients`."""
+        """The key in `clients` of the client that holds this token, or None."""
         digest = _digest(token)
         return digest if digest in self.clients else None
 

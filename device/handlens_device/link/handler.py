@@ -23,7 +23,7 @@ _SLOWEST_BYTES_PER_S, _LEAST_BODY_TIME_S = 5000, 10.0
 
 @dataclass
 class Context:
-    """Used on the server's thread alone."""
+    """What the endpoints share, used on the server's thread alone."""
 
     name: str
     remote: Remote
@@ -51,7 +51,7 @@ class RefusalError(HTTPError):
 
 @stream_request_body
 class Handler(RequestHandler):
-    """The body is streamed, so that a request is refused before any of it is read."""
+    """The base of every endpoint. The body is streamed, so that a request is refused before any of it is read."""
 
     def initialize(self, context: Context) -> None:
         self.context = context
@@ -115,7 +115,7 @@ class Handler(RequestHandler):
             super().log_exception(typ, value, tb)
 
     def compute_etag(self) -> None:
-        """Nothing is cached, so hashing each reply would be wasted."""
+        """Give no ETag: nothing is cached."""
 
     def _send(self, fields: dict[str, Any]) -> None:
         self.set_header("Content-Type", "application/json")

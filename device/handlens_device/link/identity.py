@@ -23,7 +23,7 @@ class Identity:
 
 
 def secrets_folder(data_folder: Path, board_serial: Path = _BOARD_SERIAL) -> Path:
-    """One for each Raspberry Pi, so that a cloned memory card makes a second handheld, and not a twin."""
+    """The folder of this Raspberry Pi's own keys, so that a cloned memory card makes a second handheld, not a twin."""
     serial = re.sub(r"\W", "", board_serial.read_text(errors="replace")) if board_serial.exists() else ""
     return data_folder / f"link-{serial}".rstrip("-")
 

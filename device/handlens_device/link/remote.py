@@ -21,7 +21,10 @@ _LONGEST_WAIT_S = 2.0
 
 
 class Remote:
-    """One of the handheld's displays. `on_change` is called, on any thread, when `state` is new."""
+    """A display that publishes the handheld's state to other threads, and takes their work.
+
+    `on_change` is called, on any thread, when `state` is new.
+    """
 
     def __init__(self, handheld: Handheld, name: str, monotonic_s: Callable[[], float] = time.monotonic) -> None:
         self.handheld, self._name = handheld, name
@@ -46,12 +49,15 @@ class Remote:
         self._publish(self._describe(view))
 
     def note_last_change(self, number: int) -> None:
-        """After another thread has written to the store. The handheld's own may be measuring, and is not waited for."""
+        """Publish another thread's write to the store. The handheld's own may be measuring, and is not waited for."""
         with self._publishing:
             self._publish(replace(self.state, last_change=number))
 
     def submit(self, work: Callable[[], object], *, urgent: bool = True) -> "Future[State]":
-        """The result is the state after the work. Urgent work is refused if it cannot start at once."""
+        """Queue work for the handheld's thread, and give a future of the state after it.
+
+        Urgent work is refused if it cannot start at once.
+        """
         if urgent and self.state.busy:
             raise NotNowError(f"the handheld is busy: {self.state.title.lower()}")
         done: Future[State] = Future()

@@ -29,7 +29,7 @@ _IDLE_S = 30.0
 
 
 class _BoundedServer(HTTPServer):
-    """Neither one host nor many can take the memory that scanning needs."""
+    """A server that limits its connections, so that no hosts can take the memory that scanning needs."""
 
     def handle_stream(self, stream: IOStream, address: tuple[Any, ...]) -> None:
         hosts = [connection.context.remote_ip for connection in self._connections]  # type: ignore[attr-defined]

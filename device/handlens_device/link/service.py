@@ -61,7 +61,7 @@ class LinkMenu:
             self._access.close_pairing()
 
     def _unpair(self) -> Dialogue[Outcome]:
-        """By name: a tablet that was paired twice has two tokens, and nobody can tell which one it holds."""
+        """Unpair a client by name: one that was paired twice has two tokens, and nobody can tell which it holds."""
         names = list(dict.fromkeys(self._access.clients.values()))
         if not names:  # the last one has unpaired itself since the menu was opened
             return Notice("Nothing is paired")

@@ -28,7 +28,7 @@ class ScanCycle:
 
     `simulated` has no default, because a driver cannot tell. `set_lamp` replaces the instrument's own lamp line.
     `temperature_c` is the latest that the instrument gave. A new white is compared with `last_good_references`.
-    Carry that and `calibration` over to the cycle of a reconnected instrument. `scan_of_standard` is the raw scan
+    Carry that and `calibration` over to the cycle of a reconnected instrument. `measured_standard` is the measurement
     behind the latest calibration, for the history of checks.
     """
 
@@ -47,7 +47,7 @@ class ScanCycle:
         self.simulated = simulated
         self.last_good_references: References | None = None
         self.calibration: WavelengthCalibration | None = None
-        self.scan_of_standard: Measurement | None = None
+        self.measured_standard: Measurement | None = None
         self.temperature_c: float | None = None
         self._panel = panel
         self._lamp = Lamp(set_lamp or spectrometer.set_lamp, settings.lamp_settle_s, monotonic_s)
@@ -64,7 +64,10 @@ class ScanCycle:
         return max(0.0, self.settings.warm_up_s - self._lamp.burning_s())
 
     def read_temperature_c(self) -> float | None:
-        """Ask the instrument. Call it when idle, so that stale references are known before the next press."""
+        """Ask the instrument for its temperature.
+
+        Call it when idle, so that stale references are known before the next press.
+        """
         with self._lamp_off_on_failure():
             self._note_temperature(self.spectrometer.read_temperature_c())
         return self.temperature_c
@@ -75,14 +78,16 @@ class ScanCycle:
         return self._held.why_none
 
     def why_no_references(self) -> str | None:
-        """As of the last time that they were looked at."""
+        """Why there were no references when they were last looked at, or None."""
         return self._held.why_none
 
     def white_age_s(self) -> float:
         return self._held.age_s()
 
     def take_references(self) -> References:
-        """With the probe on the white panel, which also keeps daylight out of the dark. Leaves the lamp on.
+        """Take a dark and a white, with the probe on the white panel, which also keeps daylight out of the dark.
+
+        Leaves the lamp on.
 
         The old references are dropped first: whoever asks for new ones no longer trusts them.
         """
@@ -105,7 +110,10 @@ class ScanCycle:
         return references
 
     def calibrate_wavelengths(self) -> WavelengthCalibration:
-        """With Mylar or pyrophyllite under the probe. A refused scan leaves the calibration as it was."""
+        """Calibrate the wavelengths on the Mylar or pyrophyllite under the probe.
+
+        A refusal leaves the calibration as it was.
+        """
         standard = self._measure(self.settings.reference_averages)
         if standard.saturated:
             raise CalibrationError("the scan of the standard saturates the detector: tilt it to avoid the glint")
@@ -116,14 +124,17 @@ class ScanCycle:
             panel=standard.references.panel,
         )
         self.calibration = replace(fitted, temperature_c=self.temperature_c)
-        self.scan_of_standard = replace(standard, calibration=self.calibration)
+        self.measured_standard = replace(standard, calibration=self.calibration)
         return self.calibration
 
     def measure(self) -> Measurement:
-        """Raises ReferencesNeededError, also where only this scan shows that they no longer hold."""
+        """Measure the rock.
+
+        Raises ReferencesNeededError, also where only this reading shows that they no longer hold.
+        """
         measurement = self._measure(self.settings.sample_averages)
         if signal.NOISY in self.faults(measurement):
-            # Whatever stops the second scan, the first is still worth keeping.
+            # Whatever stops the second reading, the first is still worth keeping.
             with suppress(InstrumentError, ReferencesNeededError):
                 return self._measure(_MORE_AVERAGES_WHEN_NOISY * self.settings.sample_averages)
         return measurement
@@ -163,7 +174,10 @@ class ScanCycle:
         return self.references
 
     def _compare_before_gain_changes(self) -> None:
-        """How a gain scales the signal is not known, so a new one would hide how dark the target is."""
+        """Compare the target with the last white, at the old gain.
+
+        How a gain scales the signal is not known, so a new one would hide how dark the target is.
+        """
         if (last := self.last_good_references) is not None and last.white.gain is not None:
             reading = self._read(last.white.exposure_ms, self.settings.sample_averages)
             self._compare_with_last_white(References(last.dark, reading))

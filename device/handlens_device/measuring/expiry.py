@@ -13,7 +13,10 @@ _EARLY_LIFE_SHARE = 1 / 3
 
 
 class HeldReferences:
-    """`current` is None once they have been dropped, and `why_none` then gives the reason."""
+    """The dark and white in use, until they expire.
+
+    `current` is None once they have been dropped, and `why_none` then gives the reason.
+    """
 
     def __init__(self, settings: CycleSettings, lamp: Lamp, monotonic_s: Callable[[], float]) -> None:
         self.current: References | None = None

@@ -8,7 +8,7 @@ _COOLING_S = 60.0
 
 
 class Lamp:
-    """`settle_s` is waited after each switch, for the filament to follow."""
+    """The lamp, and how long it has burned. `settle_s` is waited after each switch, for the filament to follow."""
 
     def __init__(self, switch: Callable[[bool], None], settle_s: float, monotonic_s: Callable[[], float]) -> None:
         self._switch = switch
@@ -25,7 +25,7 @@ class Lamp:
         return self._lit_at_s <= moment_s and not self._cold()
 
     def switch(self, on: bool) -> None:
-        """Always sends the command, since an instrument may have restarted unseen."""
+        """Switch the lamp, even to the state that it is in: an instrument may have restarted unseen."""
         if on:
             self._switch(True)
         if on != self._on:

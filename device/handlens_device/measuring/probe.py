@@ -27,7 +27,10 @@ _DEFAULT_SCHEDULE = CheckSchedule()
 
 
 class Probe:
-    """Call `tend` when idle, and `drop` after an InstrumentError. `problem` says why it is not connected."""
+    """The spectrometer and its scan cycle, kept connected.
+
+    Call `tend` when idle, and `drop` after an InstrumentError. `problem` says why it is not connected.
+    """
 
     def __init__(
         self,
@@ -91,13 +94,13 @@ class Probe:
         """Calibrate on the standard under the probe. Return the stored check, and the one before it."""
         cycle, previous = self.cycle, self.last_check
         cycle.calibrate_wavelengths()
-        standard = cast(Measurement, cycle.scan_of_standard)
+        standard = cast(Measurement, cycle.measured_standard)
         self.last_check = self._store.add_wavelength_check(standard, *self._clock.now())
         self._checked_at_s = self._monotonic_s()
         return self.last_check, previous
 
     def wavelength_check_due(self) -> str | None:
-        """The reason, or None."""
+        """Why a wavelength check is due, or None."""
         if self._monotonic_s() < self._check_put_off_until_s:
             return None
         calibration, now_c = self.cycle.calibration, self.cycle.temperature_c
@@ -134,7 +137,7 @@ class Probe:
         self._cycle, self.problem = cycle, None
 
     def _stored_references(self, instrument: Instrument) -> References | None:
-        """Those of the last scan, or a dark rock without bands would pass as the first white after a battery change."""
+        """The last scan's references, or a dark rock without bands would pass as the first white after a restart."""
         newest = self._store.newest()
         measurement = self._store.scan(newest.id).measurement if newest else None
         return measurement.references if measurement and self._is_own(measurement, instrument) else None
@@ -143,7 +146,10 @@ class Probe:
         return _unit(measurement.instrument) == _unit(instrument) and measurement.simulated == self.simulated
 
     def _check_age_s(self) -> float | None:
-        """Across a restart, the age is known only if the time could be trusted both then and now."""
+        """The age of the last wavelength check.
+
+        Across a restart, the age is known only if the time could be trusted both then and now.
+        """
         if self._checked_at_s is not None:
             return self._monotonic_s() - self._checked_at_s
         check, now = self.last_check, self._clock.now()
@@ -151,7 +157,7 @@ class Probe:
 
 
 def _unit(instrument: Instrument) -> tuple[str, str, str, bytes]:
-    """A calibration holds only for the unit, and the factory axis, that it was made on."""
+    """What identifies a unit. A calibration holds only for the unit, and the factory axis, that it was made on."""
     return (
         instrument.driver,
         instrument.model,

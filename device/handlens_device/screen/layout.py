@@ -76,7 +76,7 @@ def _draw_status(draw: ImageDraw, status: Status) -> int:
 
 
 def _draw_next_step(draw: ImageDraw, view: View) -> int:
-    """Return the row above which the body must stay."""
+    """Draw the prompt and the buttons' labels, and return the row above which the body must stay."""
     top = HEIGHT_PX
     if view.left or view.right:
         top -= _BUTTONS_PX

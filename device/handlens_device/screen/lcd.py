@@ -53,7 +53,7 @@ class _Outputs:
 
 @contextmanager
 def open_lcd(factory: Factory, settings: DisplaySettings, pins: Pins, bus: Any = None) -> Iterator[LumaDisplay]:
-    """`bus` stands in for `spidev.SpiDev()`. The last picture stays up after the block."""
+    """Open the SPI display. `bus` stands in for `spidev.SpiDev()`. The last picture stays up after the block."""
     with ExitStack() as stack:
         outputs = _Outputs(factory, stack)
         try:

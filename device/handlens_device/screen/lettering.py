@@ -37,7 +37,10 @@ def width_px(text: str, size_px: int) -> int:
 
 
 def wrap(text: str, size_px: int, most_px: int) -> list[str]:
-    """A number stays with its unit and its error. A word that is wider than the line, such as a path, is broken."""
+    """Break text into lines of this width.
+
+    A number stays with its unit and its error. A word that is wider than the line, such as a path, is broken.
+    """
     lines = []
     for paragraph in text.splitlines():
         line = ""

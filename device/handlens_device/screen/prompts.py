@@ -16,7 +16,7 @@ from handlens_device.screen.wording import sentence
 
 
 def step_view(step: Step, body: Body, logbook: Logbook, *, by_choice: bool) -> View:
-    """`by_choice` marks a step that was asked for in the menu, and so can be cancelled."""
+    """The screen for a step. `by_choice` marks a step that was asked for in the menu, and so can be cancelled."""
     progress = logbook.progress
     match step:
         case Step.CONNECTION:

@@ -8,7 +8,10 @@ from handlens_device.screen.wording import details
 
 
 class TerminalDisplay:
-    """Plain lines, each printed when it changes. `button_keys` names the keys for the left and right buttons."""
+    """A display of plain lines, each printed when it changes.
+
+    `button_keys` names the keys for the left and right buttons.
+    """
 
     def __init__(self, write_line: Callable[[str], None], button_keys: tuple[str, str] | None = None) -> None:
         self._write_line = write_line

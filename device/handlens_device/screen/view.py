@@ -56,7 +56,7 @@ Body = Result | Notice | Choice | Dial | PairingCode
 
 @dataclass(frozen=True)
 class Status:
-    """`time` is None where it cannot be trusted. `alert` stays up for as long as its cause lasts."""
+    """The status bar. `time` is None where it cannot be trusted. `alert` stays up for as long as its cause lasts."""
 
     simulated: bool = False
     has_gps: bool = False
@@ -77,7 +77,9 @@ class Status:
 
 @dataclass(frozen=True)
 class View:
-    """`prompt` is the next step, `urgent` where it breaks the run of scans. `left` and `right` label the buttons.
+    """One whole screen.
+
+    `prompt` is the next step, `urgent` where it breaks the run of scans. `left` and `right` label the buttons.
 
     A dialogue whose view `waits` is also resumed when no key comes, with Key.NONE.
     """
@@ -93,4 +95,4 @@ class View:
 
 class Display(Protocol):
     def show(self, view: View) -> None:
-        """Called at least once a second, often with the view that is already up."""
+        """Show a view. It is called at least once a second, often with the view that is already up."""

@@ -25,7 +25,10 @@ _VISIBLE_DARK = 1500.0
 
 
 class AsdSimulator(Simulator):
-    """Its probe's lamp is lit from the start. Commands have no terminator, so each must arrive in one piece."""
+    """A simulated ASD server.
+
+    Its probe's lamp is lit from the start. Commands have no terminator, so each must arrive in one piece.
+    """
 
     def __init__(self, settings: OpticsSettings, rng: np.random.Generator) -> None:
         factory_nm = np.arange(350.0, 2501.0)
@@ -58,8 +61,8 @@ class AsdSimulator(Simulator):
             return self._acquire(int(found[1]))
         return _outcome(replies.INIT_FAILED, replies.BAD_COMMAND, replies.PARAMETER.size)
 
-    def _light(self, scans: int) -> Floats:
-        return self.optics.expose(_EXPOSURE_MS, scans) - self.optics.mean_dark_counts(_EXPOSURE_MS)
+    def _light(self, sweeps: int) -> Floats:
+        return self.optics.expose(_EXPOSURE_MS, sweeps) - self.optics.mean_dark_counts(_EXPOSURE_MS)
 
     def _optimise(self) -> bytes:
         light = self._light(4)
@@ -73,16 +76,16 @@ class AsdSimulator(Simulator):
     def _settings(self) -> tuple[int, ...]:
         return self._integration_index, *self._gains, _OFFSET, _OFFSET
 
-    def _acquire(self, scans: int) -> bytes:
+    def _acquire(self, sweeps: int) -> bytes:
         if not self._loaded:
             return _outcome(replies.NOT_LOADED, 0, replies.SPECTRUM_BYTES)
-        if not self.may_scan():
+        if not self.may_sweep():
             return _outcome(replies.COLLECTION_FAILED, replies.NOT_READY, replies.SPECTRUM_BYTES)
         visible_factor = 0.0 if self._shutter_closed else 2.0**self._integration_index
         factors = np.array([visible_factor, *(gain / _UNIT_GAIN for gain in self._gains)])
-        signal = self._light(scans) * factors[self._detector] + _VISIBLE_DARK * (self._detector == 0)
+        signal = self._light(sweeps) * factors[self._detector] + _VISIBLE_DARK * (self._detector == 0)
         header = [replies.SUCCESS] + [0] * 63
-        header[Field.SCANS] = scans
+        header[Field.SWEEPS] = sweeps
         for field, value in zip(replies.SETTINGS, self._settings(), strict=True):
             header[field] = value
         for detector, field in enumerate(replies.SATURATION_FLAGS):

@@ -41,7 +41,7 @@ class _Kind(NamedTuple):
     optics: OpticsSettings
 
 
-# These scan across one detector for each range, so neighbouring bands share their gain.
+# These sweep across one detector for each range, so neighbouring bands share their gain.
 _ONE_DETECTOR = OpticsSettings(pixel_spread=0.0, dark_counts_per_ms=10.0)
 _KINDS = {
     "optosky": _Kind(OptoskySimulator, SerialCable, OpticsSettings()),
@@ -58,7 +58,10 @@ def _kind(driver: str) -> _Kind:
 
 
 class SimulatedInstrument:
-    """`port` stays the same through unplugging. Change the faults, or count them, on `wire`."""
+    """A simulator behind a real port.
+
+    `port` stays the same through unplugging. Change the faults, or count them, on `wire`.
+    """
 
     def __init__(self, simulator: Simulator, wire: FaultyWire, cable: Cable) -> None:
         self.port = cable.port

@@ -12,10 +12,12 @@ from handlens_device.simulators.simulator import Simulator
 
 @dataclass(frozen=True)
 class Faults:
-    """The chances of losing a byte, of changing one, and of coming `delay_s` late are for each reply.
+    """What goes wrong on a simulated link.
 
-    With `busy_chance` for each scan asked for, the instrument refuses that and the next, `busy_scans` in all.
-    Each scan moves the temperature by `drift_c_per_scan`, to and fro within `drift_reach_c` of a room's.
+    The chances of losing a byte, of changing one, and of coming `delay_s` late are for each reply.
+
+    With `busy_chance` for each sweep asked for, the instrument refuses that and the next, `busy_sweeps` in all.
+    Each sweep moves the temperature by `drift_c_per_sweep`, to and fro within `drift_reach_c` of a room's.
     """
 
     drop_chance: float = 0.0
@@ -23,8 +25,8 @@ class Faults:
     delay_chance: float = 0.0
     delay_s: float = 1.5
     busy_chance: float = 0.0
-    busy_scans: int = 4
-    drift_c_per_scan: float = 0.0
+    busy_sweeps: int = 4
+    drift_c_per_sweep: float = 0.0
     drift_reach_c: float = 15.0
 
 
@@ -39,9 +41,9 @@ class FaultyWire:
         self.injected: Counter[str] = Counter()
         self._simulator = simulator
         self._rng = rng
-        self._busy_scans_left = 0
+        self._busy_sweeps_left = 0
         self._warming = True
-        simulator.may_scan = self._may_scan
+        simulator.may_sweep = self._may_sweep
 
     def respond(self, received: bytes) -> bytes:
         reply = bytearray(self._simulator.respond(received))
@@ -53,15 +55,15 @@ class FaultyWire:
             time.sleep(self.faults.delay_s)
         return bytes(reply)
 
-    def _may_scan(self) -> bool:
+    def _may_sweep(self) -> bool:
         optics, faults = self._simulator.optics, self.faults
         if abs(optics.temperature_c - ROOM_TEMPERATURE_C) >= faults.drift_reach_c:
             self._warming = optics.temperature_c < ROOM_TEMPERATURE_C
-        optics.temperature_c += faults.drift_c_per_scan if self._warming else -faults.drift_c_per_scan
-        if not self._busy_scans_left and self._happens("busy", faults.busy_chance):
-            self._busy_scans_left = faults.busy_scans
-        busy = self._busy_scans_left > 0
-        self._busy_scans_left -= busy
+        optics.temperature_c += faults.drift_c_per_sweep if self._warming else -faults.drift_c_per_sweep
+        if not self._busy_sweeps_left and self._happens("busy", faults.busy_chance):
+            self._busy_sweeps_left = faults.busy_sweeps
+        busy = self._busy_sweeps_left > 0
+        self._busy_sweeps_left -= busy
         return not busy
 
     def _happens(self, kind: str, chance: float) -> bool:

@@ -12,7 +12,9 @@ _SEND_TIMEOUT_S = 5.0
 
 
 class LoopbackServer:
-    """Requests come in on the first of `ports` ports, and replies leave on the last. A new client displaces the old.
+    """A TCP server for a simulator.
+
+    Requests come in on the first of `ports` ports, and replies leave on the last. A new client displaces the old.
 
     While it is unplugged it keeps its ports, so that nothing else can take them, and hangs up on every caller.
     """

@@ -3,7 +3,7 @@
 import numpy as np
 
 from handlens_device.drivers import neospectra_packets as packets
-from handlens_device.drivers.neospectra import SCAN_MS_PER_AVERAGE
+from handlens_device.drivers.neospectra import SWEEP_MS_PER_AVERAGE
 from handlens_device.drivers.neospectra_packets import Operation
 from handlens_device.simulators.optics import Optics, OpticsSettings
 from handlens_device.simulators.simulator import Simulator
@@ -15,7 +15,7 @@ _REFUSED = packets.WORD.pack(1)
 
 
 class NeoSpectraSimulator(Simulator):
-    """It has the usual grid of 257 points, from 2550 down to 1350 nm, and lights its lamps for each scan."""
+    """A simulated kit with the usual 257 points from 2550 down to 1350 nm, which lights its lamps for each sweep."""
 
     def __init__(self, settings: OpticsSettings, rng: np.random.Generator) -> None:
         self.optics = Optics(1e7 / _WAVENUMBER_PER_CM, settings, rng)
@@ -28,18 +28,18 @@ class NeoSpectraSimulator(Simulator):
         self._received += received
         replies = b""
         while len(self._received) >= packets.REQUEST.size:
-            operation, _, _, _, scan_ms, points_code, _, _ = packets.REQUEST.unpack_from(self._received)
+            operation, _, _, _, sweep_ms, points_code, _, _ = packets.REQUEST.unpack_from(self._received)
             self._received = self._received[packets.REQUEST.size :]
-            replies += packets.with_length(self._execute(operation, scan_ms, points_code))
+            replies += packets.with_length(self._execute(operation, sweep_ms, points_code))
         return replies
 
-    def _execute(self, operation: int, scan_ms: int, points_code: int) -> bytes:
+    def _execute(self, operation: int, sweep_ms: int, points_code: int) -> bytes:
         if operation == Operation.MODULE_ID:
             return b"SIM00004\0"
-        if (operation, points_code) != (Operation.POWER_SPECTRUM, packets.POINTS_CODE) or not self.may_scan():
+        if (operation, points_code) != (Operation.POWER_SPECTRUM, packets.POINTS_CODE) or not self.may_sweep():
             return _REFUSED
         self.optics.lamp_on = True
-        counts = self.optics.expose(_EXPOSURE_MS, int(np.clip(scan_ms // SCAN_MS_PER_AVERAGE, 1, 1000)))
+        counts = self.optics.expose(_EXPOSURE_MS, int(np.clip(sweep_ms // SWEEP_MS_PER_AVERAGE, 1, 1000)))
         self.optics.lamp_on = False
         light = counts - self.optics.mean_dark_counts(_EXPOSURE_MS)
         return packets.encode_spectrum(light / _FULL_SCALE, _WAVENUMBER_PER_CM)

@@ -9,13 +9,13 @@ from handlens_device.simulators.optics import Optics, OpticsSettings
 from handlens_device.simulators.simulator import Simulator
 
 _EXPOSURE_MS = 10.0
-_SCAN_MS = 40
+_SWEEP_MS = 40
 # The unit sends floats, so its own averaging is not rounded away.
 _POINT_AVERAGES = 2
 
 
 class NironeSimulator(Simulator):
-    """The default range is an S2.5's. Unknown commands, and a scan while it is busy, get silence.
+    """A simulated NIRONE, by default with an S2.5's range. Unknown commands, and a sweep while it is busy, get silence.
 
     What is not known of real units can be had either way: `after_block` follows each binary block, and
     `acknowledges` says whether the wake and lamp commands get a line.
@@ -53,7 +53,7 @@ class NironeSimulator(Simulator):
             return self._acknowledgement
         if command == "!":
             return self._acknowledgement
-        if command == "XM" and self.may_scan():
+        if command == "XM" and self.may_sweep():
             counts = self.optics.expose(_EXPOSURE_MS, _POINT_AVERAGES)
             self._results = np.interp(self._list_nm, self._tunable_nm, counts)
             return READY
@@ -67,7 +67,7 @@ class NironeSimulator(Simulator):
             "h3": f"Minimum wavelength: {self._range_nm[0]:.1f}",
             "h4": f"Maximum wavelength: {self._range_nm[1]:.1f}",
             "St": f"Temperature: {self.optics.temperature_c:.4e}",
-            "E0": f"Measurement time: {_SCAN_MS}",
+            "E0": f"Measurement time: {_SWEEP_MS}",
             "m": f"Points: {len(self._list_nm)}",
         }
         return f"{lines[command]}\r\n".encode() if command in lines else b""

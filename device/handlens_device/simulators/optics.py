@@ -26,7 +26,10 @@ class Target:
 
 @dataclass(frozen=True)
 class OpticsSettings:
-    """A pixel's true wavelength is its factory one + offset_nm + slope * (factory - the middle of the range)."""
+    """The figures of simulated optics.
+
+    A pixel's true wavelength is its factory one + offset_nm + slope * (factory - the middle of the range).
+    """
 
     fwhm_nm: float = 12.0
     offset_nm: float = 0.0
@@ -45,7 +48,7 @@ class OpticsSettings:
 
 
 class Optics:
-    """Set `lamp_on` and `temperature_c`, `place` a target, and `expose`.
+    """A simulated lamp, slit and detector: set `lamp_on` and `temperature_c`, `place` a target, and `expose`.
 
     `factory_nm` is the (pixels,) axis that the unit claims. Below `cut_on_nm`, the detector fades out.
     """
@@ -72,7 +75,7 @@ class Optics:
 
     @property
     def true_nm(self) -> Floats:
-        """(pixels,), at the present temperature."""
+        """The (pixels,) true wavelengths, at the present temperature."""
         return np.asarray(self._room_nm + self.settings.drift_nm_per_c * self._warming_c, float)
 
     def place(self, target: Target) -> None:
@@ -91,7 +94,7 @@ class Optics:
         return np.asarray(counts.clip(0, settings.saturation_counts).mean(axis=0), float)
 
     def mean_dark_counts(self, exposure_ms: float) -> Floats:
-        """(pixels,): what an instrument that removes its own dark takes away."""
+        """The (pixels,) counts that an instrument that removes its own dark takes away."""
         return self.settings.bias_counts + self._dark_rate() * exposure_ms
 
     @property

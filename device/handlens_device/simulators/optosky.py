@@ -13,7 +13,7 @@ _EXPOSURE_LIMITS_MS = (1, 60)
 
 
 class OptoskySimulator(Simulator):
-    """The default axis has 512 pixels from 900 to 2497 nm.
+    """A simulated Optosky ATP, by default with 512 pixels from 900 to 2497 nm.
 
     `attributes` is the byte that gives the time format; None makes a unit that does not answer that command.
     Requests that are damaged, malformed or unknown get silence.
@@ -77,7 +77,7 @@ class OptoskySimulator(Simulator):
             exposure_ms = value / self._ticks_per_ms
             if not _EXPOSURE_LIMITS_MS[0] <= exposure_ms <= _EXPOSURE_LIMITS_MS[1]:
                 return None
-            if not self.may_scan():
+            if not self.may_sweep():
                 return frames.BUSY
             counts = self.optics.expose(exposure_ms, self._averages)
             return frames.SUCCESS + counts.round().clip(0, frames.LARGEST_COUNT).astype(">u2").tobytes()

@@ -14,7 +14,9 @@ _POLL_S = 0.02
 
 
 class PseudoTerminal:
-    """Open `port` as any serial port. `respond` gets the bytes as they come, and returns those to send back.
+    """A simulator's end of a serial line, whose `port` opens as any serial port.
+
+    `respond` gets the bytes as they come, and returns those to send back.
 
     Closing acts as a pulled cable.
     """

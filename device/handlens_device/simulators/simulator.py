@@ -7,10 +7,13 @@ from handlens_device.simulators.optics import Optics
 
 
 class Simulator(ABC):
-    """`may_scan` is asked before each scan. Replace it to make the instrument busy, or to let time pass."""
+    """An instrument's side of its wire protocol.
+
+    `may_sweep` is asked before each sweep. Replace it to make the instrument busy, or to let time pass.
+    """
 
     optics: Optics
-    may_scan: Callable[[], bool] = staticmethod(lambda: True)
+    may_sweep: Callable[[], bool] = staticmethod(lambda: True)
 
     @abstractmethod
     def respond(self, received: bytes) -> bytes:

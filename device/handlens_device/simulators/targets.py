@@ -23,7 +23,10 @@ def grey(reflectance: float) -> Target:
 
 
 def mylar_on_white() -> Target:
-    """The light crosses the film twice. Below the range of its band table, the film is taken to be clear."""
+    """Mylar film on the white panel, so that the light crosses it twice.
+
+    Below the range of its band table, the film is taken to be clear.
+    """
     transmission = synthesise("mylar", _GRID_NM.clip(min=_MYLAR_STARTS_NM))
     return Target("Mylar on the white panel", _GRID_NM, transmission**2 * SPECTRALON.reflectance(_GRID_NM))
 

@@ -11,7 +11,7 @@ _PASSPHRASE_CHARACTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 def new_profile() -> str:
-    """With a name and a passphrase of its own. The passphrase holds 79 bits."""
+    """A Wi-Fi access point's profile, with a name and a passphrase of its own. The passphrase holds 79 bits."""
     passphrase = "-".join("".join(secrets.choice(_PASSPHRASE_CHARACTERS) for _ in range(4)) for _ in range(4))
     return f"""\
 [connection]

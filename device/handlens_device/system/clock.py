@@ -13,14 +13,17 @@ _CLOCK_MODULE = "sys/class/rtc/rtc0/since_epoch"
 
 
 class Stamp(NamedTuple):
-    """`source` is gps, paired device, network or clock module, and None where the time cannot be trusted."""
+    """A time, and where it came from.
+
+    `source` is gps, paired device, network or clock module, and None where the time cannot be trusted.
+    """
 
     time: datetime
     source: str | None
 
 
 class Clock:
-    """Keeps its own time, and never sets the computer's. `root` is where /run and /sys are."""
+    """A clock that keeps its own time, and never sets the computer's. `root` is where /run and /sys are."""
 
     def __init__(self, root: Path = Path("/"), monotonic_s: Callable[[], float] = time.monotonic) -> None:
         self._root, self._network_mark = root, root / _NETWORK_MARK
@@ -29,7 +32,10 @@ class Clock:
         self._module: tuple[Stamp, float] | None = None
 
     def read_clock_module(self, not_before: datetime | None = None) -> bool:
-        """Return whether there is one to believe. One that is behind `not_before`, a time seen earlier, has stopped."""
+        """Read the clock module, and return whether to believe it.
+
+        One that is behind `not_before`, a time seen earlier, has stopped.
+        """
         try:
             module_time = datetime.fromtimestamp(int((self._root / _CLOCK_MODULE).read_text()), UTC)
         except (OSError, ValueError):

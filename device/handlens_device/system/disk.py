@@ -22,7 +22,7 @@ class Disk:
 
     @cached_property
     def is_in_memory(self) -> bool:
-        """As it is under Raspberry Pi OS's read-only overlay, unless the folder has a partition of its own."""
+        """Whether the folder is in RAM, as under Raspberry Pi OS's read-only overlay without a partition of its own."""
         if not self._mounts.exists():
             return False
         mounts = (line.split()[1:3] for line in self._mounts.read_text(errors="replace").splitlines())
@@ -38,6 +38,6 @@ class Disk:
         return "Scans are in memory, not on disk" if self.is_in_memory else ""
 
     def require_room(self, more_bytes: int = 0) -> None:
-        """Fail before the rock is measured, and not after."""
+        """Raise if the disk is nearly full, so as to fail before the rock is measured and not after."""
         if self.free_mb() < RESERVE_MB + more_bytes / 1e6:
             raise StoreError(f"the disk is full: make room in {self.folder}, or change the card")

@@ -6,7 +6,7 @@ from handlens.errors import HandlensError
 
 @contextmanager
 def needing_device_extra() -> Iterator[None]:
-    """Around the import of a module that uses luma or pynmea2, which the base install lacks."""
+    """Explain a failed import of luma or pynmea2, which the base install lacks."""
     try:
         yield
     except ModuleNotFoundError as error:

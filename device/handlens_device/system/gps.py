@@ -15,7 +15,10 @@ _LONGEST_LINE = 256
 
 
 class Gps:
-    """Sets `clock` from each fix, and finds the receiver again after an unplug. `problem` says why it is not read."""
+    """A GPS receiver that sets `clock` from each fix, and is found again after an unplug.
+
+    `problem` says why it is not read.
+    """
 
     def __init__(self, port: str, baud: int, clock: Clock) -> None:
         self.fixes = Fixes(lambda now: clock.set(now, "gps"))

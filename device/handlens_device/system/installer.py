@@ -17,7 +17,7 @@ _BOOT_CONFIG, _KERNEL_LINE = Path("/boot/firmware/config.txt"), Path("/boot/firm
 
 @dataclass(frozen=True)
 class InstallOptions:
-    """USB devices are named as vendor:product. `wifi_country` turns the access point on."""
+    """What to install. USB devices are named as vendor:product. `wifi_country` turns the access point on."""
 
     program: Path = PROGRAM
     clock_module: bool = False
@@ -27,7 +27,7 @@ class InstallOptions:
 
 
 def install(root: Path, options: InstallOptions) -> list[str]:
-    """Return what to tell the user. Everything is checked before anything is written."""
+    """Write the system's files, and return what to tell the user. Everything is checked before anything is written."""
 
     def inside(path: Path) -> Path:
         return root / path.relative_to("/")
@@ -75,7 +75,10 @@ def install(root: Path, options: InstallOptions) -> list[str]:
 
 
 def _check_service_path(path: Path) -> None:
-    """systemd gives spaces, quotes, % and $ meanings of their own, and the service cannot see home folders."""
+    """Refuse a path that the service could not use.
+
+    systemd gives spaces, quotes, % and $ meanings of their own, and the service cannot see home folders.
+    """
     if not re.fullmatch(r"(/[\w+-][\w.+-]*)+", str(path), re.ASCII) or path.parts[1] in ("home", "root", "tmp"):
         raise InputError(f"the service cannot use {path}: give a plain, full path outside /home, /root and /tmp")
 
@@ -85,7 +88,7 @@ def _read(path: Path) -> str:
 
 
 def _write(path: Path, text: str, mode: int = 0o644) -> None:
-    """Whole or not at all, since half a boot file leaves a Pi that does not start."""
+    """Write a file whole or not at all, since half a boot file leaves a Pi that does not start."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(path) as unfinished:
         unfinished.touch(mode)

@@ -18,7 +18,7 @@ _RANGE_ERROR_M = 5.0
 
 
 class Fixes:
-    """Feed it lines on one thread, and ask for the position on any."""
+    """The latest GPS fix: feed it lines on one thread, and ask for the position on any."""
 
     def __init__(self, on_time: Callable[[datetime], None], monotonic_s: Callable[[], float] = time.monotonic) -> None:
         self.sentences = 0
@@ -33,7 +33,10 @@ class Fixes:
         return fix[0] if fix and self._monotonic_s() - fix[1] <= FIX_LASTS_S else None
 
     def feed(self, line: bytes) -> None:
-        """A damaged line is ignored. pynmea2 gives a field that it cannot convert as text or None, hence TypeError."""
+        """Take an NMEA line, and ignore a damaged one.
+
+        pynmea2 gives a field that it cannot convert as text or None, hence TypeError.
+        """
         with suppress(ValueError, TypeError, IndexError):
             sentence = pynmea2.parse(line.decode("ascii"), check=True)
             self.sentences += 1
@@ -68,7 +71,7 @@ class Fixes:
         return round(_RANGE_ERROR_M * dilution, 1) if dilution and dilution > 0 else None
 
     def _is_news(self, sentence: pynmea2.TalkerSentence) -> bool:
-        """A receiver that has hung can repeat its last sentence for ever."""
+        """Whether a sentence is new. A receiver that has hung can repeat its last sentence for ever."""
         last, self._last_times[sentence.sentence_type] = (
             self._last_times.get(sentence.sentence_type),
             sentence.timestamp,

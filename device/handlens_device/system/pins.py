@@ -28,7 +28,7 @@ def open_pins() -> Factory:
 
 
 def open_button(factory: Factory, pin: int, purpose: str) -> Button:
-    """One that is wired between the pin and ground."""
+    """Open a button that is wired between the pin and ground."""
     with claiming(pin, purpose):
         return Button(pin, pull_up=True, bounce_time=_BOUNCE_S, pin_factory=factory)
 

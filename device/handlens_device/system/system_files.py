@@ -80,7 +80,10 @@ def udev_rules(spectrometer_usb: str | None, gps_usb: str | None) -> str:
 
 
 def boot_config(existing: str, *, clock_module: bool) -> str:
-    """Bluetooth is turned off to give the pins the full UART, whose speed does not follow the processor's clock."""
+    """The Pi's config.txt, with the handheld's options.
+
+    Bluetooth is turned off to give the pins the full UART, whose speed does not follow the processor's clock.
+    """
     others = re.sub(f"{_BLOCK_START}.*?{_BLOCK_END}\n?", "", existing, flags=re.DOTALL).rstrip()
     lines = ["[all]", "dtparam=spi=on", "enable_uart=1", "dtoverlay=disable-bt"]
     lines += ["dtparam=i2c_arm=on", "dtoverlay=i2c-rtc,ds3231"] if clock_module else []
@@ -88,7 +91,7 @@ def boot_config(existing: str, *, clock_module: bool) -> str:
 
 
 def kernel_line(existing: str, wifi_country: str | None) -> str:
-    """Without the serial console, whose messages would go to the spectrometer as commands."""
+    """The kernel's command line without the serial console, whose messages would go to the spectrometer as commands."""
     words = [word for word in existing.split() if not re.match("console=(serial|ttyAMA|ttyS)", word)]
     if wifi_country is not None:
         if not re.fullmatch("[A-Za-z]{2}", wifi_country):
