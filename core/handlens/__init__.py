@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from handlens.api import identify
     from handlens.formats import read
     from handlens.formats.index_table import read_indices
-    from handlens.holes.find import find_boundaries
+    from handlens.holes.scan import find_boundaries
     from handlens.identification.alteration import read_rules
     from handlens.identification.answer import Answer, Answers
     from handlens.identification.findings import Mineral
@@ -43,7 +43,7 @@ _HOMES = {
     "Answers": "identification.answer",
     "Mineral": "identification.findings",
     "Spectra": "spectra.collection",
-    "find_boundaries": "holes.find",
+    "find_boundaries": "holes.scan",
     "hull_quotient": "spectra.hull",
     "identify": "api",
     "load_model": "inference.model",

@@ -13,8 +13,9 @@ from kivy.metrics import dp
 from kivy.utils import get_color_from_hex
 from numpy.typing import NDArray
 
-from handlens.arrays import Bools, Floats
-from handlens.plots.palette import Look, look_of
+from handlens.arrays import Floats
+from handlens.plots.palette import Look, look_of, patterned
+from handlens.plots.palette import rgb_bytes as rgb_bytes
 from handlens_companion.widgets import icons, theme
 
 _POINTS_AT_ONCE = 3000  # OpenGL ES counts a mesh's indices in 16 bits
@@ -47,10 +48,6 @@ class Area(NamedTuple):
 
 def rgba(colour: str, opacity: float = 1.0) -> tuple[float, ...]:
     return (*get_color_from_hex(colour)[:3], opacity)
-
-
-def rgb_bytes(colour: str) -> tuple[int, ...]:
-    return tuple(bytes.fromhex(colour[1:]))
 
 
 def fill(area: Area, colour: str, radius_dp: float = 0, opacity: float = 1.0) -> None:
@@ -166,21 +163,6 @@ def clipped(area: Area) -> Iterator[None]:
     graphics.ScissorPush(**{name: int(value) for name, value in area._asdict().items()})
     yield
     graphics.ScissorPop()
-
-
-def patterned(look: Look, side: int, period: float) -> NDArray[np.uint8]:
-    """A mineral's pattern as (side, side, 4) pixels. The marks are dark on a pale colour, and white on a dark one."""
-    y, x = (np.mgrid[:side, :side] + 0.5 - side / 2) / period
-    marked: dict[str, Bools] = {
-        "plain": np.zeros((side, side), bool),
-        "striped": (x + y + 0.17) % 1 < 0.34,
-        "dotted": np.hypot(x % 1 - 0.5, y % 1 - 0.5) < 0.26,
-        "crossed": ((x + 0.1) % 1 < 0.2) | ((y + 0.1) % 1 < 0.2),
-        "ruled": (y + 0.17) % 1 < 0.34,
-        "barred": (x + 0.17) % 1 < 0.34,
-    }
-    mark = theme.INK if np.dot(rgb_bytes(look.colour), (0.299, 0.587, 0.114)) > 140 else theme.WHITE
-    return np.array([(*rgb_bytes(one), 255) for one in (look.colour, mark)], np.uint8).take(marked[look.pattern], 0)
 
 
 @cache

@@ -11,20 +11,20 @@ from handlens.errors import InputError
 from handlens.exports.cells import as_text
 from handlens.exports.holes import TableRow, domain_rows
 from handlens.holes.decisions import Decisions
-from handlens.holes.describing.advice import RESCAN_REASONS, Advice, quality_flags
+from handlens.holes.describing.advice import quality_flags
 from handlens.holes.describing.domains import Domain, HoleLog
 from handlens.holes.finding.paper import PaperSettings, scan_as_published
 from handlens.holes.finding.search import DETAILS, ContactSearch
 from handlens.holes.hole import Hole
 from handlens.holes.log import log_from_answers
-from handlens.holes.raster import hull_rows
 from handlens.holes.scan import scan_hole
 from handlens.holes.stored import hole_from_scans
 from handlens.identification.answer import Answer
+from handlens.plots import tracks
+from handlens.plots.track_kinds import Graph, Heat, Strip
 from handlens.store.intervals import stored_intervals
 from handlens.store.scans import ScanStore
-
-_HEAT_COLUMNS = 400
+from handlens_companion.wording import index_title
 
 
 class HoleKey(NamedTuple):
@@ -66,9 +66,9 @@ class HoleData:
     intervals: list[Answer]
     scan_ids: list[str]
     scan_middle_m: Floats
-    heat_nm: Floats
-    quotients: Floats  # (intervals, heat_nm)
-    indices: dict[str, Floats]  # the commonest first, with NaN where an interval has none
+    heat: Heat
+    minerals: Strip
+    indices: dict[str, Graph]  # the commonest first
 
     @property
     def key(self) -> HoleKey:
@@ -93,10 +93,6 @@ class Sheet:
     @property
     def key(self) -> HoleKey:
         return self.data.key
-
-    @property
-    def faults(self) -> list[Advice]:
-        return [advice for advice in self.log.advice if is_fault(advice)] if self.log else []
 
     @property
     def domain_names(self) -> list[str]:
@@ -132,11 +128,6 @@ class HoleDesk:
         return sheet
 
 
-def is_fault(advice: Advice) -> bool:
-    """Whether the advice is to scan a depth again. Other advice only asks for closer samples at a contact."""
-    return advice.reason in RESCAN_REASONS
-
-
 def domain_table(sheet: Sheet) -> list[TableRow]:
     """The core's table, with the geologist's names and decisions."""
     if not sheet.log:
@@ -156,21 +147,22 @@ def _read(store: ScanStore, name: str) -> HoleData:
     intervals = stored_intervals(hole, scans)
     names = dict.fromkeys(index for found in intervals for index in found.scalars)
     indices = {index: np.array([found.scalars.get(index, np.nan) for found in intervals]) for index in names}
+    # Nearly every rock has a water band, which would otherwise always lead.
+    commonest = sorted(indices, key=lambda index: (index.startswith("1900"), int(np.isnan(indices[index]).sum())))
     return HoleData(
         hole,
         intervals,
         [scan.id for scan in scans],
         np.array([(scan.place.from_m, scan.place.to_m) for scan in scans], float).mean(axis=1),
-        *hull_rows(hole, np.arange(len(hole)), _HEAT_COLUMNS),
-        # Nearly every rock has a water band, which would otherwise always lead.
-        dict(sorted(indices.items(), key=lambda item: (item[0].startswith("1900"), int(np.isnan(item[1]).sum())))),
+        tracks.hull(hole, np.arange(len(hole))),
+        tracks.minerals(intervals),
+        {index: tracks.index(index, index_title(index), indices[index], hole) for index in commonest},
     )
 
 
 def _searched(data: HoleData, choices: Choices) -> Sheet:
     try:
         search = scan_as_published(data.hole, choices.paper) if choices.paper else scan_hole(data.hole)
-        search.profiles  # noqa: B018 (worked out on first reading, which must not fall to the interface's thread)
         return Sheet(data, choices, search, quality_flags(search, data.intervals))
     except InputError as error:
         return Sheet(data, choices, problem=str(error))

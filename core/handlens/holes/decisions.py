@@ -55,12 +55,12 @@ class Decisions:
         return [by_index[index] for index in sorted(by_index)]
 
     def decision_on(self, contact: Contact) -> str:
-        """Empty for a contact that is only the scan's."""
+        """What was decided on a contact: "accepted", "moved", "added", or "" if nothing was."""
         one = self._fixed_as(contact)
         return one.decision if one else ""
 
     def name_of(self, from_m: float, to_m: float) -> str:
-        """A domain that was split keeps its name in each part. Domains that were joined show every name."""
+        """The name of the domain at these depths. Each part of a split one keeps it, and joined ones show all."""
         names = [
             named.name
             for named in self.names
@@ -89,7 +89,7 @@ class Decisions:
         return replace(self, fixed=(*self.fixed, Fixed("added", self._placed(hole, depth_m), None)))
 
     def move(self, hole: Hole, contact: Contact, depth_m: float) -> Self:
-        """The names on either side follow it."""
+        """Move a contact to a depth. The names on either side follow it."""
         one, others = self._fixed_as(contact), self.release(contact)
         found_m = one.found_m if one else contact.depth_m
         moved = Fixed("added" if found_m is None else "moved", others._placed(hole, depth_m), found_m)
@@ -98,7 +98,7 @@ class Decisions:
         return replace(others, fixed=(*others.fixed, moved), names=tuple(n for n in names if n.from_m < n.to_m))
 
     def name(self, from_m: float, to_m: float, name: str) -> Self:
-        """An empty name clears these depths."""
+        """Name these depths, or clear them with an empty name."""
         parts = [Named(from_m, to_m, name.strip())]
         for old in self.names:
             parts += [replace(old, to_m=min(old.to_m, from_m)), replace(old, from_m=max(old.from_m, to_m))]
@@ -135,7 +135,7 @@ class Decisions:
 
 
 def _index_at(hole: Hole, depth_m: float) -> int:
-    """A sample belongs to the side that holds most of it."""
+    """The first interval below a depth. One that the depth cuts belongs to the side that holds most of it."""
     return int(np.searchsorted(hole.middle_m, round(depth_m, 3)))
 
 

@@ -19,7 +19,10 @@ _LARGE_HOLE_VALUES = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class Hole:
-    """`reflectance` is (n, bands), with NaN where missing. `scans` counts the spectra averaged in each interval."""
+    """A hole's spectra by interval.
+
+    `reflectance` is (n, bands), with NaN where missing. `scans` counts the spectra averaged in each interval.
+    """
 
     name: str
     from_m: Floats

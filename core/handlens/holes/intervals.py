@@ -46,10 +46,8 @@ def around_points(depth_m: Floats) -> Floats:
     steps_m = np.diff(depth_m)
     if not steps_m.size:
         return np.column_stack([depth_m, depth_m])
-    reach_m = steps_m / 2
-    if steps_m.max() > _GAP_IN_STEPS * steps_m.min():
-        usual_m = rank_filter(steps_m, _STEPS_COMPARED // 2 + 1, _STEPS_COMPARED, mode="mirror")
-        reach_m = np.where(steps_m > _GAP_IN_STEPS * usual_m, usual_m / 2, reach_m)
+    usual_m = rank_filter(steps_m, _STEPS_COMPARED // 2 + 1, _STEPS_COMPARED, mode="mirror")
+    reach_m = np.where(steps_m > _GAP_IN_STEPS * usual_m, usual_m, steps_m) / 2
     tops_m, bases_m = depth_m - np.append(reach_m[0], reach_m), depth_m + np.append(reach_m, reach_m[-1])
     return np.column_stack([tops_m.clip(0), bases_m]).round(_MICROMETRES + 1)
 

@@ -1,6 +1,6 @@
 """A hole as a geologist logs it: domains with their minerals, what changes at each contact, and what to rescan."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -27,47 +27,32 @@ def log_hole(
     *,
     interval_indices: bool = False,
 ) -> HoleLog:
-    """Pass `handlens.identify` to name minerals. Without it there are still band changes and advice."""
-    if not identify:
-        return _log(search, search.contacts(detail), None, quality_flags(search), lambda _, means: [None] * len(means))
-    axis_nm = search.hole.wavelength_nm
-    intervals = identify_all(identify, axis_nm, search.hole.reflectance, indices=interval_indices)
-    flags = quality_flags(search, intervals)
-    return _log(
-        search,
-        search.contacts(detail),
-        intervals,
-        flags,
-        lambda _, means: identify_all(identify, axis_nm, means, indices=True),
-    )
+    """Describe the domains, contacts and depths to rescan. Pass `handlens.identify` to name minerals too."""
+    axis_nm, contacts = search.hole.wavelength_nm, search.contacts(detail)
+    intervals = identify and identify_all(identify, axis_nm, search.hole.reflectance, indices=interval_indices)
+    return log_from_answers(search, contacts, intervals, quality_flags(search, intervals), identify)
 
 
 def log_from_answers(
-    search: ContactSearch, contacts: list[Contact], intervals: list[Answer], flags: dict[str, Bools]
-) -> HoleLog:
-    """Without a model: a domain has the minerals that its intervals agree on. `flags` are their `quality_flags`."""
-    return _log(
-        search,
-        contacts,
-        intervals,
-        flags,
-        lambda members, _: [consensus([intervals[r] for r in rows]) for rows in members],
-    )
-
-
-def _log(
     search: ContactSearch,
     contacts: list[Contact],
     intervals: list[Answer] | None,
     flags: dict[str, Bools],
-    name_domains: Callable[[list[Ints], Floats], Sequence[Answer | None]],
+    identify: Identify | None = None,
 ) -> HoleLog:
+    """Log a hole whose intervals have been identified. `flags` are their `quality_flags`.
+
+    A domain has the minerals of its mean spectrum or, without `identify`, those that its intervals agree on.
+    """
     hole = search.hole
     edges = [0, *(contact.index for contact in contacts), len(hole)]
     edges_m = [float(hole.from_m[0]), *(contact.depth_m for contact in contacts), float(hole.to_m[-1])]
     members = _members(search, contacts, flags, edges)
     means = np.array([mean_spectrum(hole.reflectance[rows]) for rows in members])
-    found = name_domains(members, means)
+    if identify:
+        found: Sequence[Answer | None] = identify_all(identify, hole.wavelength_nm, means, indices=True)
+    else:
+        found = [consensus([intervals[row] for row in rows]) if intervals else None for rows in members]
     # By depth and not by rows, since a geologist may put a contact inside a sample.
     so_far_m = np.cumsum(np.r_[0, (hole.to_m - hole.from_m) * ~flags["no_spectrum"]]).repeat(2)[1:-1]
     sampled_m = np.diff(np.interp(edges_m, np.column_stack([hole.from_m, hole.to_m]).ravel(), so_far_m)).tolist()

@@ -1,18 +1,17 @@
-"""A hole's strip log: its tracks side by side against depth and, on request, the pairwise plots below.
+"""A hole's strip log: its tracks side by side against depth and, on request, the pairwise plots below."""
 
-The margins are fixed, because matplotlib's layout engines take longer than the drawing.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib import rc_context
-from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure, SubFigure
 
+from handlens.arrays import Ints
 from handlens.errors import InputError
 from handlens.files import whole_file
 from handlens.holes.describing.domains import HoleLog
@@ -20,17 +19,21 @@ from handlens.holes.describing.report import describe_hole
 from handlens.holes.finding.clustering import Clusters
 from handlens.holes.logged import LoggedUnit
 from handlens.plots import strip_log_panels as panels
-from handlens.plots import strip_log_tracks as tracks
+from handlens.plots import strip_log_tracks as drawing
+from handlens.plots import tracks
+from handlens.plots.track_kinds import Strip, Track, rows_at_pixels
 
 MOST_HOLES = {".png": 1, ".pdf": 200}
 _WIDTH_INCHES, _TRACK_INCHES, _PANEL_INCHES, _DOTS_PER_INCH = 16, 10, 3.8, 110
-_LEFT_INCHES, _TOP_INCHES, _GAP_INCHES, _AXIS_INCHES, _LEGEND_LINE_INCHES = 0.85, 0.7, 0.15, 0.55, 0.19
-_LEGEND_COLUMNS = 9
+_TOP_INCHES, _AXIS_INCHES, _LEGEND_LINE_INCHES = 0.7, 0.55, 0.19
+_LEGEND_COLUMNS, _WORDS_WIDTH = 9, 3.8
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a hole's name is text, even with dollar signs in it
     "font.size": 9,
+    "image.aspect": "auto",
+    "image.interpolation": "nearest",
     "axes.titlesize": 9,
-    "axes.titley": 1,  # or each title is placed by measuring every tick label
+    "axes.titlelocation": "left",
 }
 
 
@@ -53,13 +56,11 @@ def plot_strip_logs(pages: Sequence[Page], path: Path) -> None:
     check_strip_log(path, len(pages))
     with rc_context(_STYLE), whole_file(path) as unfinished:
         if path.suffix.lower() == ".pdf":
-            from matplotlib.backends.backend_pdf import PdfPages  # as slow to import as the rest of matplotlib
-
             with PdfPages(unfinished) as document:
                 for page in pages:
                     document.savefig(_figure(page), dpi=2 * _DOTS_PER_INCH)
         else:
-            _figure(pages[0]).savefig(unfinished, format="png", dpi=_DOTS_PER_INCH, pil_kwargs={"compress_level": 3})
+            _figure(pages[0]).savefig(unfinished, format="png", dpi=_DOTS_PER_INCH)
 
 
 def _figure(page: Page) -> Figure:
@@ -70,65 +71,45 @@ def _figure(page: Page) -> Figure:
     parts = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     _draw_tracks(parts[0], page)
     if below:
-        _draw_panels(parts[1], below)
+        margins = {"left": 0.05, "right": 0.95, "bottom": 0.15, "top": 0.9, "wspace": 0.4}
+        row = parts[1].subplots(1, len(below), squeeze=False, subplot_kw={"box_aspect": 1}, gridspec_kw=margins)
+        for draw, axes in zip(below, row.flat, strict=True):
+            draw(axes)
     return figure
-
-
-def _draw_panels(part: SubFigure, drawers: Sequence[Callable[[Axes], None]]) -> None:
-    """Squares, each in the middle of an equal share of the width."""
-    share_inches = (_WIDTH_INCHES - _LEFT_INCHES) / len(drawers)
-    width_inches = max(share_inches - _LEFT_INCHES, share_inches / 2)
-    bottom, height = _AXIS_INCHES / _PANEL_INCHES, 1 - 1.6 * _AXIS_INCHES / _PANEL_INCHES
-    for place, draw in enumerate(drawers):
-        left_inches = _LEFT_INCHES / 2 + (place + 0.5) * share_inches - width_inches / 2
-        draw(part.add_axes((left_inches / _WIDTH_INCHES, bottom, width_inches / _WIDTH_INCHES, height), box_aspect=1))
 
 
 def _draw_tracks(part: SubFigure, page: Page) -> None:
     log, hole = page.log, page.log.hole
-    rows = tracks.drawn_rows(hole)
-    colours = tracks.group_colours(log)
-    columns: list[tuple[float, partial[None]]] = []
-    if tracks.shows_colour(hole):
-        columns.append((0.5, partial(tracks.colour, hole, rows)))
-    columns += [(4, partial(tracks.heat_map, log.search, rows)), (1.7, partial(tracks.profiles, log.search, rows))]
-    if tracks.shows_al_oh(hole):
-        columns.append((1.2, partial(tracks.al_oh, log, rows)))
-    if log.intervals:
-        columns.append((1.2, partial(tracks.minerals, log, rows, colours)))
-    columns.append((0.45, partial(tracks.rescans, log)))
-    if page.clusters:
-        columns.append((0.55, partial(tracks.clusters, hole, rows, page.clusters)))
-    if page.own_log is not None:
-        columns.append((1.4, partial(tracks.own_log, hole, page.own_log)))
-    columns.append((2.2, partial(tracks.domains, log, rows, colours)))
-    key = tracks.legend(log, colours)
-    legend_lines = -(-len(key) // _LEGEND_COLUMNS) + (len(log.search.profiles) - 1) // tracks.PROFILE_KEY_COLUMNS
-    *strips, words = _side_by_side(part, [*(share for share, _ in columns), 4.4], legend_lines)
+    rows = rows_at_pixels(hole, hole.from_m[0], hole.to_m[-1], 9 * drawing.PIXELS_PER_INCH)
+    shown = _tracks(page, np.unique(rows[rows >= 0]))
+    key = drawing.mineral_key([group for track in shown if isinstance(track, Strip) for group in track.groups])
+    legend_lines = -(-len(key) // _LEGEND_COLUMNS) + (len(log.search.profiles) - 1) // 2
+    bottom = (_AXIS_INCHES + _LEGEND_LINE_INCHES * legend_lines) / _TRACK_INCHES
+    margins = {"left": 0.055, "right": 0.995, "bottom": bottom, "top": 1 - _TOP_INCHES / _TRACK_INCHES, "wspace": 0.09}
+    widths = [*(track.width for track in shown), _WORDS_WIDTH]
+    *strips, words = part.subplots(1, len(widths), sharey=True, width_ratios=widths, gridspec_kw=margins)
     words.set_ylim(hole.to_m[-1], hole.from_m[0])
     strips[0].set_ylabel("Depth, m")
-    for axes, (_, draw) in zip(strips, columns, strict=True):
-        draw(axes)
-        if draw.func is not tracks.own_log:
-            tracks.contact_lines(log, axes)
-    tracks.contact_words(log, words)
+    for axes, track in zip(strips, shown, strict=True):
+        drawing.draw_track(track, rows, axes)
+        drawing.contact_lines(log, axes)
+    drawing.contact_words(log, words)
     part.suptitle(describe_hole(log), x=0.005, y=0.993, ha="left", fontsize=13, fontweight="bold")
     if key:
         part.legend(handles=key, loc="lower center", ncols=_LEGEND_COLUMNS, frameon=False)
 
 
-def _side_by_side(part: SubFigure, shares: Sequence[float], legend_lines: int) -> list[Axes]:
-    """They have one depth axis, which only the first shows."""
-    bottom = (_AXIS_INCHES + _LEGEND_LINE_INCHES * legend_lines) / _TRACK_INCHES
-    height, gap, left = (
-        1 - bottom - _TOP_INCHES / _TRACK_INCHES,
-        _GAP_INCHES / _WIDTH_INCHES,
-        _LEFT_INCHES / _WIDTH_INCHES,
-    )
-    unit = (1 - left - gap * len(shares)) / sum(shares)
-    strips: list[Axes] = []
-    for share in shares:
-        strips.append(part.add_axes((left, bottom, share * unit, height), sharey=strips[0] if strips else None))
-        strips[-1].yaxis.set_visible(len(strips) == 1)
-        left += share * unit + gap
-    return strips
+def _tracks(page: Page, rows: Ints) -> list[Track]:
+    log = page.log
+    possible = [
+        tracks.rock_colour(log.hole),
+        tracks.hull(log.hole, rows, log.search.range_nm),
+        tracks.minerals(log.intervals) if log.intervals else None,
+        tracks.al_oh(log, rows),
+        tracks.profiles(log.search),
+        tracks.rescans(log),
+        tracks.clusters(page.clusters) if page.clusters else None,
+        tracks.own_log(log.hole, page.own_log) if page.own_log is not None else None,
+        tracks.domains(log),
+    ]
+    return [track for track in possible if track]

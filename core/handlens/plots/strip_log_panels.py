@@ -39,7 +39,7 @@ def choice_of_k(clusters: Clusters, axes: Axes) -> None:
 
 
 def _matrix(depth_m: Floats, values: Floats, title: str, colours: str, axes: Axes) -> None:
-    """One cell per sample, as the scan counts them, with the ticks labelled in metres."""
+    """Draw a matrix with one cell for each pair of samples, and ticks labelled in metres."""
     stride = -(-len(values) // _MOST_PIXELS)
     end = len(values) - 0.5
     axes.imshow(values[::stride, ::stride], colours, vmin=0, extent=(-0.5, end, end, -0.5), interpolation="nearest")

@@ -396,7 +396,7 @@ def test_a_row_of_units_holds_below_any_remarks(tmp_path, text, remarks):
             read_holes(path)
         return
     assert read_holes(path)[0].to_m[-1] == pytest.approx(16 * 0.3048)
-    assert handlens.read(path).details[-1].to_m == pytest.approx(16 * 0.3048)
+    assert handlens.read(path).details[-1].place.to_m == pytest.approx(16 * 0.3048)
 
 
 @pytest.mark.parametrize("gap_nm", [(2100, 2200), (2300, 2500)])

@@ -271,7 +271,7 @@ def test_a_long_hole_takes_less_memory_than_its_spectra():
 def test_the_tablet_can_log_a_hole_without_a_model_or_matplotlib():
     script = (
         "import sys; import numpy as np\n"
-        "from handlens.holes import find, hole, log, scan, stored\n"
+        "from handlens.holes import hole, log, scan, stored\n"
         "spectra = np.random.default_rng(0).random((2, 50)).repeat(9, axis=0)\n"
         "found = log.log_hole(scan.scan_hole(hole.make_hole(range(18), np.linspace(1300, 2500, 50), spectra)))\n"
         "print(len(found.domains), {'ai_edge_litert', 'tflite_runtime', 'matplotlib', 'click'} & set(sys.modules))"

@@ -24,8 +24,8 @@ from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, icon_button, share_width
 from handlens_companion.widgets.fields import Field, number_field, stepped
 from handlens_companion.widgets.layout import Card, Row, Text
-from handlens_companion.wording import capital, counted, index_value, minerals_line, sentence
-from handlens_companion.work.holes import HoleKey, Sheet, is_fault
+from handlens_companion.wording import capital, counted, minerals_line, sentence
+from handlens_companion.work.holes import HoleKey, Sheet
 
 # Takes a hole, the change to its decisions, and a message that offers to undo it.
 Decide = Callable[[HoleKey, Change, str], object]
@@ -109,20 +109,15 @@ class HoleActions(Card):
             restore = partial(self._settle, sheet.key, lambda d: d.restore(picked.depth_m))
             return f"Rejected at {metres(picked.depth_m)} m", "It stays out at every detail.", {"Restore": restore}
         if isinstance(picked, Advice):
-            if is_fault(picked):
+            if picked.is_fault:
                 to_m = float(sheet.hole.to_m[sheet.hole.from_m.searchsorted(picked.from_m)])
                 interval = sheet.hole.name, picked.from_m, round(float(to_m - picked.from_m), 3)
                 buttons["Rescan"] = partial(ask_to_rescan, self._services, self._navigator, *interval)
             buttons["Open scan"] = partial(self._open_scan, picked.from_m)
             return span(picked.from_m, picked.to_m), sentence(picked.text), buttons
-        if isinstance(picked, Domain) and picked.answer:
-            indices = [f"{name} {index_value(name, value)}" for name, value in list(picked.answer.scalars.items())[:2]]
-            detail = ", ".join([counted(len(picked.rows), "sample"), picked.answer.label, *indices])
-            return (
-                f"Domain {span(picked.from_m, picked.to_m)}",
-                f"{detail}.",
-                {"Name": partial(self.name, sheet, picked)},
-            )
+        if isinstance(picked, Domain):
+            detail = f"{counted(len(picked.rows), 'sample')}, {picked.description(2)}."
+            return f"Domain {span(picked.from_m, picked.to_m)}", detail, {"Name": partial(self.name, sheet, picked)}
         if isinstance(picked, float):
             row = int(np.clip(sheet.hole.from_m.searchsorted(picked, "right") - 1, 0, None))
             sampled = picked <= sheet.hole.to_m[row]

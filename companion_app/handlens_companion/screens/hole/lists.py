@@ -14,7 +14,7 @@ from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
 from handlens_companion.wording import capital
-from handlens_companion.work.holes import Sheet, is_fault
+from handlens_companion.work.holes import Sheet
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class HoleList(RowList):
         """List the faults, then the undecided contacts that closer sampling would pin."""
         assert sheet.log
         settled_m = [one.contact.depth_m for one in sheet.choices.decisions.fixed]
-        closer = [one for one in sheet.log.advice if not is_fault(one)]
+        closer = [one for one in sheet.log.advice if not one.is_fault]
         undecided = [one for one in closer if not any(one.from_m < depth_m < one.to_m for depth_m in settled_m)]
-        self._show(sheet, [*sheet.faults, *undecided])
+        self._show(sheet, [*sheet.log.faults, *undecided])
 
     def choose(self, item: object) -> None:
         self._chosen = item
@@ -67,10 +67,9 @@ class HoleList(RowList):
         x, left, right = area.x + dp(20), area.x + dp(42), area.right - dp(10)
         if item == self._chosen:
             paint.fill(area.inset(0, 2, dp(8), 1), theme.WARN.ground, 8)
-        if isinstance(item, Domain) and item.answer:
-            minerals, depths = item.answer.minerals, span(item.from_m, item.to_m)
-            name, label = decisions.name_of(item.from_m, item.to_m), item.answer.label
-            paint.swatch(minerals[0].group if minerals else None, x, y, 26)
+        if isinstance(item, Domain):
+            name, label, depths = decisions.name_of(item.from_m, item.to_m), item.label, span(item.from_m, item.to_m)
+            paint.swatch(item.group, x, y, 26)
             two_lines(area, left, right, name or capital(label), f"{depths} · {label}" if name else depths)
         elif isinstance(item, Contact):
             decision = decisions.decision_on(item)
@@ -86,6 +85,6 @@ class HoleList(RowList):
             paint.icon("close", x, y, theme.BAD.ink, 20)
             two_lines(area, left, right, f"{metres(item.depth_m)} m, rejected", "", theme.MUTED)
         elif isinstance(item, Advice):
-            closer = not is_fault(item)
+            closer = not item.is_fault
             paint.icon("search" if closer else "warning", x, y, theme.MUTED if closer else theme.WARN.ink, 22)
             two_lines(area, left, right, span(item.from_m, item.to_m), capital(item.text))

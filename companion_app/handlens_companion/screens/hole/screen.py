@@ -221,7 +221,7 @@ class HoleScreen(Screen):
             sound = Column(notice("No depth needs another scan.", theme.GOOD), Row(fit=False), fit=False)
             self._panel.show(tabs, self.list if self.list.items else sound, *map(remark, sheet.hole.notes))
         if sheet.log:
-            tabs.rename("Rescan", f"Rescan ({len(sheet.faults)})" if sheet.faults else "Rescan")
+            tabs.rename("Rescan", f"Rescan ({len(sheet.log.faults)})" if sheet.log.faults else "Rescan")
 
     def _draw_pairs(self, sheet: Sheet) -> None:
         def arrived(plots: Pairwise) -> None:

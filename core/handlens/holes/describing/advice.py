@@ -37,6 +37,11 @@ class Advice:
     reason: str  # a key of RESCAN_REASONS, or "closer_sampling"
     text: str
 
+    @property
+    def is_fault(self) -> bool:
+        """Whether it says to scan a depth again. Other advice only asks for closer samples at a contact."""
+        return self.reason in RESCAN_REASONS
+
 
 def quality_flags(search: ContactSearch, found: list[Answer] | None = None) -> dict[str, Bools]:
     """For each of RESCAN_REASONS, the intervals that have it. `found` adds what a model saw in each."""
@@ -56,7 +61,7 @@ def quality_flags(search: ContactSearch, found: list[Answer] | None = None) -> d
 
 
 def advise(search: ContactSearch, contacts: list[Contact], flags: dict[str, Bools]) -> list[Advice]:
-    """In order of depth. A run of intervals with one fault is one piece of advice."""
+    """List what to rescan or sample more closely, by depth. A run of intervals with one fault is one item."""
     hole, advice = search.hole, []
     for reason, flagged in flags.items():
         for first, end in np.flatnonzero(np.diff(flagged, prepend=False, append=False)).reshape(-1, 2):
@@ -73,7 +78,7 @@ def advise(search: ContactSearch, contacts: list[Contact], flags: dict[str, Bool
 
 
 def _wetter_than_its_domain(water: Floats, edges: Ints) -> Bools:
-    """Clays hold water of their own, so without a model only a sample's own domain can say what dry looks like."""
+    """Which samples hold far more water than their domain's drier ones. Clays hold water of their own."""
     wet = np.zeros(len(water), bool)
     in_hole = _scatter(water)
     for top, base in pairwise(edges):
@@ -84,5 +89,5 @@ def _wetter_than_its_domain(water: Floats, edges: Ints) -> Bools:
 
 
 def _scatter(values: Floats) -> float:
-    """From the shorter steps between neighbours, since the wet samples make the long ones."""
+    """A standard deviation from the shorter steps between neighbours, since wet samples make the long ones."""
     return float(np.quantile(np.abs(np.diff(values)), 0.3)) / _SHORT_STEP_PER_DEVIATION

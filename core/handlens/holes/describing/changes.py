@@ -32,7 +32,7 @@ _ERROR_SAMPLES = 12
 
 @dataclass(frozen=True)
 class BandChange:
-    """Going down the hole. `shift_nm` is None unless the band is on both sides and has moved."""
+    """How one band differs below a contact. `shift_nm` is None unless it is on both sides and has moved."""
 
     band: str
     depth_above: float
@@ -88,7 +88,7 @@ def greatest_difference_nm(wavelength_nm: Floats, above: Floats, below: Floats) 
 
 
 def measure_rows(wavelength_nm: Floats, spectra: Floats, rows: Ints, window_nm: tuple[float, float]) -> Floats:
-    """(2, rows) positions and depths. A window without a band has depth 0; one that was not measured has NaN."""
+    """Measure a band's (2, rows) positions and depths. The depth is 0 without a band, and NaN if unmeasured."""
     near = slice(
         max(0, int(wavelength_nm.searchsorted(window_nm[0])) - 1), wavelength_nm.searchsorted(window_nm[1]) + 1
     )
@@ -123,7 +123,7 @@ def _same_band(one: BandChange, other: BandChange) -> bool:
 
 
 def _size(change: BandChange) -> float:
-    """A shift of a tenth of a band's window alters the spectrum about as much as the band's whole depth would.
+    """How much a change alters the spectrum, where a shift of a tenth of the band's window counts as its whole depth.
 
     Water is listed last, because moisture alters it too.
     """

@@ -8,6 +8,7 @@ from handlens.holes.describing.advice import Advice
 from handlens.holes.describing.changes import BandChange
 from handlens.holes.finding.search import ContactSearch
 from handlens.holes.hole import Hole
+from handlens.holes.intervals import metres, span
 from handlens.identification.answer import Answer
 
 
@@ -20,6 +21,22 @@ class Domain:
     spectrum: Floats  # the mean of its sound samples, clear of gradual contacts
     answer: Answer | None
 
+    @property
+    def label(self) -> str:
+        """Its minerals in words or, without a model, its number of samples."""
+        return self.answer.label if self.answer else f"{len(self.rows)} samples"
+
+    @property
+    def group(self) -> str | None:
+        """The group of its leading mineral, which gives the domain its colour."""
+        return self.answer.minerals[0].group if self.answer and self.answer.minerals else None
+
+    def description(self, most_indices: int | None = None) -> str:
+        """Its label and first indices, such as "muscovite (2200W 2203, 2200D 0.21)"."""
+        indices = list(self.answer.scalars.items())[:most_indices] if self.answer else []
+        values = ", ".join(f"{name} {value:.{0 if name.endswith('W') else 2}f}" for name, value in indices)
+        return f"{self.label} ({values})" if values else self.label
+
 
 @dataclass(frozen=True)
 class Change:
@@ -29,7 +46,10 @@ class Change:
 
 @dataclass(frozen=True, eq=False)
 class HoleLog:
-    """`changes` has one item per contact. `flags` and `intervals` have one value per interval of the hole."""
+    """A hole's contacts, domains and advice.
+
+    `changes` has one item per contact. `flags` and `intervals` have one value per interval of the hole.
+    """
 
     search: ContactSearch
     contacts: list[Contact]
@@ -42,3 +62,14 @@ class HoleLog:
     @property
     def hole(self) -> Hole:
         return self.search.hole
+
+    @property
+    def faults(self) -> list[Advice]:
+        return [advice for advice in self.advice if advice.is_fault]
+
+    def describe_contact(self, place: int) -> str:
+        """Where the contact at this place in `contacts` is, and of what kind: "12 ± 0.5 m, sharp, strength 0.93"."""
+        contact = self.contacts[place]
+        character = "sharp" if contact.character == "sharp" else f"gradual over {span(contact.top_m, contact.base_m)}"
+        where = f"{metres(contact.depth_m)} ± {metres(contact.uncertainty_m)} m"
+        return f"{where}, {character}, strength {contact.strength:.2f}"

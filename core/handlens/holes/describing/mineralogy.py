@@ -19,7 +19,7 @@ _AGREED_NAME = 2 / 3
 
 
 def identify_all(identify: Identify, wavelength_nm: Floats, spectra: Floats, *, indices: bool) -> list[Answer]:
-    """Answers without their spectra, of which a long hole could not hold a copy. Indices take far longer than names."""
+    """Identify spectra, keeping no copy of them in the answers. Indices take far longer than names."""
     return [
         replace(answer, basis=Basis(answer.basis.indices if indices else Scalars()))
         for start in range(0, len(spectra), ROWS_PER_STEP)
@@ -92,7 +92,7 @@ def _agreed(seen: list[Mineral], answers: int) -> Mineral:
 
 
 def describe_change(above: Answer, below: Answer) -> str:
-    """Only what differs, going down: "kaolinite to white mica", "chlorite comes in" or "within muscovite"."""
+    """Say which minerals differ, going down: "kaolinite to white mica", "chlorite comes in" or "within muscovite"."""
     if not (above.minerals and below.minerals):
         return f"within {above.label} rock" if above.label == below.label else f"{above.label} to {below.label}"
     lost, gained = (
@@ -111,7 +111,7 @@ def describe_change(above: Answer, below: Answer) -> str:
 
 
 def _alike(one: Mineral, other: Mineral) -> bool:
-    """A group alone may be any of its members, so "kaolinite to kaolin" is no change."""
+    """Whether two minerals may be the same. A group alone may be any of its members."""
     if any(not a.name and b.group in FAMILIES.get(a.group, ()) for a, b in ((one, other), (other, one))):
         return True
     return one.group == other.group and (one.name == other.name or not (one.name and other.name))

@@ -1,13 +1,13 @@
 """A logged hole in words, and as the values of one line of JSON."""
 
-from dataclasses import asdict
 from typing import Any
 
-from handlens.holes.contacts import Contact
 from handlens.holes.describing.domains import Domain, HoleLog
 from handlens.holes.finding.clustering import Clusters
 from handlens.holes.intervals import metres, span
 from handlens.identification.report import describe_scalars, describe_withheld
+
+_ANSWER_FIELDS = ("status", "minerals", "scalars", "scalar_errors", "scalars_withheld", "composition", "flags")
 
 
 def describe_hole(log: HoleLog) -> str:
@@ -19,34 +19,20 @@ def describe_hole(log: HoleLog) -> str:
     return f"{title}: {span(hole.from_m[0], hole.to_m[-1])}, {len(hole):,} samples, {found}{method}"
 
 
-def describe_contact(contact: Contact) -> str:
-    character = "sharp" if contact.character == "sharp" else f"gradual over {span(contact.top_m, contact.base_m)}"
-    place = f"{metres(contact.depth_m)} ± {metres(contact.uncertainty_m)} m"
-    return f"{place}, {character}, strength {contact.strength:.2f}"
-
-
-def describe_domain(domain: Domain, most_indices: int | None = None) -> str:
-    if not domain.answer:
-        return f"{len(domain.rows)} samples"
-    indices = list(domain.answer.scalars.items())[:most_indices]
-    values = ", ".join(f"{name} {value:.{0 if name.endswith('W') else 2}f}" for name, value in indices)
-    return f"{domain.answer.label} ({values})" if values else domain.answer.label
-
-
 def describe(log: HoleLog, clusters: Clusters | None = None) -> list[str]:
     lines = [describe_hole(log)]
     for place, domain in enumerate(log.domains):
         if place:
-            lines.append(f"    contact at {describe_contact(log.contacts[place - 1])}")
+            lines.append(f"    contact at {log.describe_contact(place - 1)}")
             lines.append(f"      {log.changes[place - 1].summary}")
         unsampled = f"; {metres(domain.unsampled_m)} m not sampled" if domain.unsampled_m else ""
-        lines.append(f"  {span(domain.from_m, domain.to_m)}: {describe_domain(domain)}{unsampled}")
+        lines.append(f"  {span(domain.from_m, domain.to_m)}: {domain.description()}{unsampled}")
         if found := domain.answer:
             lines += [f"      {title} {words}" for title, words in describe_scalars({}, {}, found.composition)]
             lines += [f"      Withheld: {phrase}" for phrase in describe_withheld(found.scalars_withheld)]
     rescans: dict[str, list[str]] = {}
     for advice in log.advice:
-        heading = "Scan more closely to pin a contact" if advice.reason == "closer_sampling" else advice.text
+        heading = advice.text if advice.is_fault else "Scan more closely to pin a contact"
         rescans.setdefault(heading[0].upper() + heading[1:], []).append(span(advice.from_m, advice.to_m))
     lines += [f"  {heading}: {', '.join(spans)}" for heading, spans in rescans.items()]
     if clusters:
@@ -87,14 +73,5 @@ def _domain_to_dict(domain: Domain) -> dict[str, Any]:
         "samples": len(domain.rows),
         "unsampled_m": domain.unsampled_m,
     }
-    if not (found := domain.answer):
-        return values
-    return values | {
-        "status": found.status,
-        "minerals": [asdict(mineral) for mineral in found.minerals],
-        "scalars": {name: float(f"{value:.5g}") for name, value in found.scalars.items()},
-        "scalar_errors": {name: float(f"{error:.2g}") for name, error in found.scalar_errors.items()},
-        "scalars_withheld": found.scalars_withheld,
-        "composition": found.composition,
-        "flags": found.flags,
-    }
+    found = domain.answer.to_dict() if domain.answer else {}
+    return values | {key: value for key, value in found.items() if key in _ANSWER_FIELDS}

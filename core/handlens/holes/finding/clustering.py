@@ -1,9 +1,10 @@
 """The paper's comparison: k-means on the spectra, which knows nothing of depth, with k chosen by BIC and by elbow."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.vq import vq
+from scipy.cluster.vq import kmeans2
 
 from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
@@ -11,7 +12,7 @@ from handlens.holes.finding.paper import chosen_spectra
 from handlens.holes.hole import Hole
 
 MOST_CLUSTERS = 15
-_RESTARTS, _MOST_ROUNDS, _COMPONENTS = 8, 100, 30
+_RESTARTS, _ROUNDS, _COMPONENTS = 8, 20, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,23 +55,15 @@ def cluster_hole(
 
 
 def _k_means(points: Floats, k: int, rng: np.random.Generator) -> tuple[float, Ints]:
-    """Lloyd's rounds from a k-means++ start. scipy's kmeans2 always runs every round, and warns of an empty cluster."""
-    centres = points[rng.integers(len(points), size=1)]
-    while len(centres) < k:
-        squares = vq(points, centres, check_finite=False)[1] ** 2 + 1e-300
-        centres = np.vstack([centres, points[rng.choice(len(points), p=squares / squares.sum())]])
-    labels = np.full(len(points), -1)
-    for _ in range(_MOST_ROUNDS):
-        previous, labels = labels, vq(points, centres, check_finite=False)[0]
-        members = np.unique(labels)[:, None] == labels
-        centres = members @ points / members.sum(axis=1, keepdims=True)
-        if np.array_equal(previous, labels):
-            break
-    return float(((points - members.T @ centres) ** 2).sum()), labels
+    """The residual sum of squares and the labels of one run of k-means."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "One of the clusters is empty")  # another restart will do better
+        centres, labels = kmeans2(points, k, _ROUNDS, minit="++", seed=rng)
+    return float(((points - centres[labels]) ** 2).sum()), labels
 
 
 def _bic(residual_squares: float, labels: Ints, dimensions: float) -> float:
-    """For round Gaussian clusters of one size, each with its own share of the samples."""
+    """The Bayesian information criterion for round Gaussian clusters of one size and unequal shares."""
     samples, counts = len(labels), np.unique(labels, return_counts=True)[1]
     variance = max(residual_squares / (dimensions * (samples - len(counts))), 1e-24)
     misfit = samples * dimensions * np.log(variance) + dimensions * (samples - len(counts))

@@ -63,27 +63,15 @@ def _principal_axes(shapes: Floats) -> tuple[Floats, Floats]:
     samples, bins = shapes.shape
     count = min(max(2, samples // _SAMPLES_PER_COMPONENT), _MOST_COMPONENTS, bins - 2)
     mean = shapes.mean(axis=0, dtype=float)
-    if samples < bins:
-        centred = shapes - mean
-        variances, vectors = _largest_eigenpairs(centred @ centred.T, count + 2)
-        axes = centred.T @ vectors[:, :count] / np.sqrt(np.maximum(variances[:count], 1e-16))
-    else:
-        blocks = (shapes[start : start + ROWS_PER_STEP] - mean for start in range(0, samples, ROWS_PER_STEP))
-        variances, vectors = _largest_eigenpairs(np.sum([block.T @ block for block in blocks], axis=0), count + 2)
-        axes = vectors[:, :count]
-    variances = np.maximum(variances / samples, 1e-30)
-    return axes, variances[-1] ** 2 / variances[:count]
-
-
-def _largest_eigenpairs(products: Floats, count: int) -> tuple[Floats, Floats]:
-    """Largest first. Finding only these takes under half the time of finding all."""
-    wanted = len(products) - count, len(products) - 1
-    values, vectors = eigh(products, subset_by_index=wanted, driver="evx", check_finite=False)
-    return values[::-1], vectors[:, ::-1]
+    blocks = (shapes[start : start + ROWS_PER_STEP] - mean for start in range(0, samples, ROWS_PER_STEP))
+    products: Floats = np.sum([block.T @ block for block in blocks], axis=0)
+    variances, axes = eigh(products, subset_by_index=(bins - count - 2, bins - 1))
+    variances = np.maximum(variances[::-1] / samples, 1e-30)
+    return axes[:, ::-1][:, :count], variances[-1] ** 2 / variances[:count]
 
 
 def _whitening(scores: Floats, floor: Floats) -> Floats:
-    """Start from the shorter half of the steps, then take in every step that fits, so that contacts stay out."""
+    """The matrix that whitens the steps within units. It starts from the shorter half, so that contacts stay out."""
     count = scores.shape[1]
     steps = np.diff(scores, axis=0) / np.sqrt(2)
     lengths = (steps**2 / (median(steps.T**2) / chdtri(1, 0.5) + floor)).sum(axis=1)
@@ -101,7 +89,7 @@ def _whitening(scores: Floats, floor: Floats) -> Floats:
 
 
 def _unlike_both_neighbours(points: Floats) -> Bools:
-    """A sample that is a blend of its neighbours belongs to a contact, so distance is to the line between them."""
+    """Which samples lie far from the line between their neighbours. A blend of the two belongs to a contact."""
     samples = len(points)
     above, below = np.concatenate([points[1:2], points[:-1]]), np.concatenate([points[1:], points[-2:-1]])
     across, offset = below - above, points - above

@@ -64,13 +64,13 @@ def distance_matrix(spectra: Floats, distance: str = "covariance") -> Floats:
 
 
 def recurrence_plot(distances: Floats, alpha: float) -> Bools:
-    """Equations 2 and 3."""
+    """Which pairs of samples recur, being within the threshold that `alpha` sets (equations 2 and 3)."""
     recurs: Bools = distances <= alpha * (distances.mean() + 3 * distances.std(ddof=1))
     return recurs
 
 
 def standard_scan(recurs: Bools) -> Floats:
-    """Equation 4, at every sample. The two ends, where a side is empty, get 0.5."""
+    """The unweighted quadrant scan at every sample (equation 4). The two ends, where a side is empty, get 0.5."""
     samples = len(recurs)
     above = np.arange(1, samples - 1)
     below = samples - 1 - above
@@ -97,7 +97,7 @@ def weighted_scan(recurs: Bools, m1: float, m2: float) -> Floats:
 
 
 def paper_profiles(spectra: Floats, settings: PaperSettings) -> Floats:
-    """(alphas, n): the ends are copied before anything else, and dropped from the result."""
+    """The (alphas, n) scans of (n, bands) spectra, whose ends are padded first and trimmed afterwards."""
     _, plots = _padded_plots(spectra, settings)
     scans = [
         weighted_scan(plot, settings.m1, settings.m2) if settings.weighted else standard_scan(plot) for plot in plots
@@ -123,7 +123,7 @@ def scan_as_published(
     range_nm: tuple[float, float] | None = None,
     signal: str = "reflectance",
 ) -> ContactSearch:
-    """Contacts are the peaks of the mean profile over the alphas."""
+    """Search a hole by the paper's method. Contacts are the peaks of the mean profile over the alphas."""
     settings = settings or PaperSettings()
     rows, spectra = chosen_spectra(hole, range_nm, signal)
     profiles = paper_profiles(spectra, settings)
@@ -136,7 +136,7 @@ def scan_as_published(
         range_nm,
         in_metres(hole, rows, *_peaks(mean)),
         hole.middle_m[rows],
-        lambda: dict(zip(_labels(settings), profiles, strict=True)),
+        dict(zip(_labels(settings), profiles, strict=True)),
         rows,
         partial(_matrices, rows, spectra, settings),
     )

@@ -5,11 +5,9 @@ At a contact, pairs on one side recur and pairs across do not. Weights fall with
 band along the diagonal is ever computed, and the cost is linear in the hole's length.
 """
 
-from functools import cache
-
 import numpy as np
 
-from handlens.arrays import Bools, Floats, Ints
+from handlens.arrays import Floats, Ints
 from handlens.holes.finding.metric import Embedding
 
 # The weights' m1 and m2, and the number of samples on each side beyond which they are negligible.
@@ -40,8 +38,8 @@ def recurrence(squared_distance: Floats) -> Floats:
 
 
 def squared_distances(points: Floats, precision: Floats | None = None) -> Floats:
-    """(..., n, n) from (..., n, components): Euclidean, or Mahalanobis for an inverse covariance."""
-    products = (points if precision is None else points @ precision) @ points.swapaxes(-1, -2).copy()
+    """The (..., n, n) squared distances between (..., n, components) points, Mahalanobis if there is a precision."""
+    products = (points if precision is None else points @ precision) @ points.swapaxes(-1, -2)
     halves = products.diagonal(axis1=-2, axis2=-1)[..., None] - products
     distances: Floats = halves + halves.swapaxes(-1, -2)
     return distances
@@ -88,19 +86,12 @@ def _windows(gaps: Ints, tops: Ints | int, bases: Ints | int, scale: Scale) -> t
 
     Gap g lies between samples g - 1 and g.
     """
-    offsets, weights, side_of = _window(scale)
+    offsets = np.arange(-scale[2], scale[2])
     rows = gaps + offsets
-    inside = np.minimum(np.maximum(rows, tops), bases - 1)
-    weights = (inside == rows) * weights
-    sides = weights[:, None] * side_of
+    inside = rows.clip(tops, bases - 1)
+    weights = (inside == rows) * sample_weights(np.abs(offsets + 0.5) + 0.5, *scale[:2])
+    sides = weights[:, None] * [offsets < 0, offsets >= 0]
     return inside, weights, sides / sides.sum(axis=2, keepdims=True)
-
-
-@cache
-def _window(scale: Scale) -> tuple[Ints, Floats, Bools]:
-    m1, m2, reach = scale
-    offsets = np.arange(-reach, reach)
-    return offsets, sample_weights(np.abs(offsets + 0.5) + 0.5, m1, m2), np.array([offsets < 0, offsets >= 0])
 
 
 def _densities(points: Floats, sides: Floats, precision: Floats | None = None) -> tuple[Floats, Floats]:
@@ -109,7 +100,7 @@ def _densities(points: Floats, sides: Floats, precision: Floats | None = None) -
 
 
 def _local_precision(points: Floats, weights: Floats, fixed: Floats) -> Floats:
-    """Units differ in which minerals are patchy, so the steps on both sides refine the hole's covariance."""
+    """The inverse covariance in each window: the hole's, refined by the steps there, since units differ."""
     steps = points[:, 1:] - points[:, :-1]
     shares = np.minimum(weights[:, None, 1:], weights[:, None, :-1])
     shares[..., shares.shape[2] // 2] = 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -30,25 +29,20 @@ class Matrices:
 
 @dataclass(frozen=True, eq=False)
 class ContactSearch:
-    """A scanned hole. Choosing the detail only filters `candidates`, so a slider need not scan again."""
+    """Every contact that a method found in a hole. The detail only filters them, so a slider need not search again."""
 
     hole: Hole
     method: str
     range_nm: tuple[float, float] | None
     candidates: list[Contact]  # in order of depth
     profile_depth_m: Floats
-    _profiles: Callable[[], dict[str, Floats]] = field(repr=False)
+    profiles: dict[str, Floats]  # the scan at each of those depths, by the name of its weights or threshold
     rows: Ints  # the intervals that were scanned: not the strays, nor those without a usable spectrum
     matrices: Callable[[], Matrices] = field(repr=False)
     strays: Ints = field(default_factory=lambda: np.zeros(0, int))
 
-    @cached_property
-    def profiles(self) -> dict[str, Floats]:
-        """The scan at each of `profile_depth_m`, by the name of its weights or threshold."""
-        return self._profiles()
-
     def contacts(self, detail: float | str = "normal") -> list[Contact]:
-        """From 0, the strongest contact alone, through 0.5, all that are beyond chance, to 1, every candidate.
+        """The contacts at a detail: from 0, the strongest alone, through 0.5, all that are sure, to 1, every candidate.
 
         More detail only adds contacts. It never moves or removes one.
         """

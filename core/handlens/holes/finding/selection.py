@@ -62,7 +62,6 @@ class _Peaks:
         self.evidence = np.zeros(len(gaps))
         self._precision = np.zeros((len(gaps), components, components))
         self._scanned = np.zeros((len(gaps), 3), int)
-        self._fitted: dict[tuple[int, ...], Ramp] = {}
         self._ramp_at: dict[int, Ramp] = {}
         self._rescan()
 
@@ -91,12 +90,9 @@ class _Peaks:
         for place, whitening in enumerate(np.linalg.cholesky(self._precision), 1):
             above, gap, below = edges[place - 1 : place + 2]
             top, base = max(above, gap - _FIT_REACH), min(below, gap + _FIT_REACH)
-            if (top, gap, base) not in self._fitted:
-                earliest = max(gap - _FURTHEST_MOVE, above + _THINNEST_UNIT)
-                latest = min(gap + _FURTHEST_MOVE, below - _THINNEST_UNIT)
-                points = self._embedding.points[top:base] @ whitening
-                self._fitted[top, gap, base] = fit_ramp(points, top, earliest, latest)
-            ramp = self._fitted[top, gap, base]
+            earliest = max(gap - _FURTHEST_MOVE, above + _THINNEST_UNIT)
+            latest = min(gap + _FURTHEST_MOVE, below - _THINNEST_UNIT)
+            ramp = fit_ramp(self._embedding.points[top:base] @ whitening, top, earliest, latest)
             edges[place], self._ramp_at[ramp.gap] = ramp.gap, ramp
         return [self._ramp_at[gap] for gap in edges[1:-1]]
 

@@ -6,11 +6,9 @@ held. Narrow bands there, such as kaolinite's near 1400 nm, survive.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.sparse import csr_array
 
 from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
@@ -32,8 +30,6 @@ _DARKEST_SHARE, _NULL_BELOW = 0.02, -100.0
 _SMOOTHING_BINS = 1.5
 _MOST_BINS_FILLED = 3
 _TOLERATED_NOISE, _NOISE_ROWS = 0.02, 24
-# Few enough to stay in the processor's cache while they are turned for the sparse product.
-_ROWS_BINNED_AT_ONCE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +85,10 @@ def complete_part(wavelength_nm: Floats, spectra: Floats) -> tuple[Ints, Floats,
 def spectral_shapes(hole: Hole, range_nm: tuple[float, float] | None, signal: str) -> Shapes:
     check_signal(signal)
     window = band_window(hole, range_nm)
-    all_bins_nm, averaging = _bins(hole.wavelength_nm[window].tobytes())
-    rows, bins_nm, values = complete_part(all_bins_nm, _binned_logs(hole.reflectance[:, window], averaging))
-    absorbance, water_fit = _water_curves(bins_nm.tobytes())
-    to_shape = _shape_matrix(bins_nm.tobytes(), _bin_weights(values).tobytes())
+    all_bins_nm, starts = _bins(hole.wavelength_nm[window])
+    rows, bins_nm, values = complete_part(all_bins_nm, _binned_logs(hole.reflectance[:, window], starts))
+    absorbance, water_fit = _water_curves(bins_nm)
+    to_shape = _shape_matrix(bins_nm, _bin_weights(values)[:, None])
     water, noise, per_nm = values @ water_fit, np.empty(len(rows)), np.empty_like(values)
     across_nm = (bins_nm[2:] - bins_nm[:-2]).astype(np.float32)
     for start in range(0, len(rows), ROWS_PER_STEP):
@@ -106,58 +102,45 @@ def spectral_shapes(hole: Hole, range_nm: tuple[float, float] | None, signal: st
     return Shapes(rows, values, per_nm, water, noise)
 
 
-@lru_cache(maxsize=8)
-def _bins(axis: bytes) -> tuple[Floats, csr_array]:
-    """The bins' wavelengths, and the (bins, bands) matrix that averages into them."""
-    wavelength_nm = np.frombuffer(axis)
+def _bins(wavelength_nm: Floats) -> tuple[Floats, Ints]:
+    """The bins' wavelengths, and the band with which each starts."""
     stretched = np.maximum(wavelength_nm, _BROAD_BELOW_NM + (wavelength_nm - _BROAD_BELOW_NM) / _BROAD_BIN_FACTOR)
     extent = stretched[-1] - stretched[0]
     width = np.clip(_BIN_NM, extent / _MOST_BINS, extent / _FEWEST_BINS)
     starts = np.flatnonzero(np.diff((stretched - stretched[0]) // width, prepend=-1))
     if starts.size < FEWEST_BANDS:
         raise InputError("the bands lie in a few tight clusters; choose a range that is evenly covered")
-    counts = np.diff(starts, append=wavelength_nm.size)
-    shares = np.repeat(1 / counts.astype(np.float32), counts)
-    averaging = csr_array((shares, np.arange(shares.size), np.append(starts, shares.size)))
-    return np.add.reduceat(wavelength_nm, starts) / counts, averaging
+    return np.add.reduceat(wavelength_nm, starts) / np.diff(starts, append=wavelength_nm.size), starts
 
 
-def _binned_logs(spectra: Floats, averaging: csr_array) -> Floats:
-    logs = np.empty((len(spectra), averaging.shape[0]), np.float32)
-    for start in range(0, len(spectra), _ROWS_BINNED_AT_ONCE):
-        rows = slice(start, start + _ROWS_BINNED_AT_ONCE)
+def _binned_logs(spectra: Floats, starts: Ints) -> Floats:
+    """The log of each bin over its spectrum's mean, or NaN where the bin lacks a band."""
+    logs = np.empty((len(spectra), starts.size), np.float32)
+    for start in range(0, len(spectra), ROWS_PER_STEP):
+        values = spectra[start : start + ROWS_PER_STEP]
+        # Programs write zero, or a large negative number, where they have deleted a band.
+        values = np.where((values == 0) | (values < _NULL_BELOW), np.nan, values)
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-            values = spectra[rows].T.astype(np.float32, order="C")
-            missing = None
-            if not 0 < values.min() <= values.max() < np.inf:
-                # Programs write zero, or a large negative number, where they have deleted a band.
-                missing = ~np.isfinite(values) | (values == 0) | (values < _NULL_BELOW)
-                values[missing] = 0
-            binned = averaging @ values
-            level = binned.mean(axis=0)
-            binned = np.log(np.maximum(binned / np.where(level > 0, level, np.nan), _DARKEST_SHARE))
-        if missing is not None:
-            binned[averaging @ missing > 0] = np.nan
-        logs[rows] = binned.T
+            binned = np.add.reduceat(values, starts, axis=1) / np.diff(starts, append=values.shape[1])
+            measured = np.isfinite(binned)
+            level = binned.sum(axis=1, keepdims=True, where=measured) / measured.sum(axis=1, keepdims=True)
+            shares = binned / np.where(level > 0, level, np.nan)
+            logs[start : start + ROWS_PER_STEP] = np.log(np.maximum(shares, _DARKEST_SHARE))
     return logs
 
 
-@lru_cache(maxsize=8)
-def _water_curves(bins: bytes) -> tuple[Floats, Floats]:
+def _water_curves(bins_nm: Floats) -> tuple[Floats, Floats]:
     """Water's absorbance, and the weights that measure it in a log spectrum whatever its level and tilt."""
-    bins_nm = np.frombuffer(bins)
     absorbance = water_absorbance(bins_nm)
     water_fit = -np.linalg.pinv(np.column_stack([absorbance, _line(bins_nm)]), rcond=1e-2)[0]
     return absorbance, water_fit.astype(np.float32)
 
 
-@lru_cache(maxsize=8)
-def _shape_matrix(bins: bytes, bin_weights: bytes) -> Floats:
+def _shape_matrix(bins_nm: Floats, weights: Floats) -> Floats:
     """The (bins, bins) matrix that weighs a log spectrum, projects out level, tilt and water, and smooths it."""
-    bins_nm, weights = np.frombuffer(bins), np.frombuffer(bin_weights, np.float32)[:, None]
     humps = np.exp(-0.5 * (np.subtract.outer(bins_nm, _WATER_HUMPS_NM) / _HUMP_SIGMA_NM) ** 2)
     # The square and the root allow for a film that is uneven or covers part of the spot.
-    water = np.power.outer(_water_curves(bins)[0], [1, 2, 0.5])
+    water = np.power.outer(water_absorbance(bins_nm), [1, 2, 0.5])
     directions, sizes, _ = np.linalg.svd(np.hstack([_line(bins_nm), water, humps]) * weights, full_matrices=False)
     nuisance = directions[:, sizes > _NEGLIGIBLE_NUISANCE * np.sqrt(bins_nm.size)]
     projection = weights * (np.eye(bins_nm.size) - nuisance @ nuisance.T) / np.sqrt(bins_nm.size)
@@ -170,9 +153,9 @@ def _line(bins_nm: Floats) -> Floats:
 
 
 def _bin_weights(logs: Floats) -> Floats:
-    """Less than 1 where a bin is far noisier than the rest, as at a detector's end or in sunlight's water bands."""
+    """A weight for each bin: less than 1 where it is far noisier than the rest, as at a detector's end."""
     some = logs[:: max(1, len(logs) // _NOISE_ROWS)]
     noise = median(roughness(some[1:] - some[:-1]).T)
     tolerated = max(_TOLERATED_NOISE, 3 * float(median(noise)))
     weights: Floats = tolerated / np.maximum(noise.take(np.arange(-2, noise.size + 2), mode="clip"), tolerated)
-    return weights.astype(np.float32)
+    return weights
