@@ -8,9 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import handlens
 from handlens.errors import InputError
+from handlens.exports.holes import domain_rows
 from handlens.holes.decisions import Decisions
+from handlens.holes.describing import report
 from handlens.holes.describing.mineralogy import consensus
+from handlens.holes.log import log_hole
+from handlens.holes.scan import scan_hole
+from handlens.holes.stored import hole_from_scans
 from handlens.identification.answer import Answer
 from handlens.identification.findings import Mineral
 from handlens.spectra.place import Place
@@ -28,7 +34,7 @@ def sheet(stocked_store):
 
 
 def depths(decisions, scan, detail=0.5):
-    return [contact.depth_m for contact in decisions.contacts(scan, detail)]
+    return [contact.depth_m for contact in scan.decided(decisions, detail)]
 
 
 def test_domains_take_the_minerals_of_their_scans(sheet):
@@ -69,7 +75,7 @@ STEPS = st.tuples(
 def test_any_decisions_leave_ordered_domains_and_survive_saving(sheet, steps, detail):
     decisions, scan = Decisions(), sheet.search
     for verb, which, depth_m in steps:
-        if not (contacts := decisions.contacts(scan, 1)):
+        if not (contacts := scan.decided(decisions, 1)):
             break
         contact = contacts[which % len(contacts)]
         arguments = {"add": (sheet.hole, depth_m), "move": (sheet.hole, contact, depth_m)}.get(verb, (contact,))
@@ -77,7 +83,7 @@ def test_any_decisions_leave_ordered_domains_and_survive_saving(sheet, steps, de
             decisions = getattr(decisions, verb)(*arguments)
         except InputError:
             assert verb in ("add", "move")
-    contacts = decisions.contacts(scan, detail)
+    contacts = scan.decided(decisions, detail)
     assert (np.diff([0, *(contact.index for contact in contacts), len(sheet.hole)]) > 0).all()
     assert (np.diff([0, *depths(decisions, scan, detail), 64]) > 0).all()
     assert {one.contact.depth_m for one in decisions.fixed} <= set(depths(decisions, scan, detail))
@@ -146,3 +152,23 @@ def test_a_domain_claims_only_what_its_scans_agree_on(names, label, confidence):
     )
     assert found.label == label
     assert [mineral.confidence for mineral in found.minerals] == pytest.approx([confidence] * bool(confidence))
+
+
+def test_the_core_logs_a_stored_hole_as_the_tablet_does(store, sheet):
+    for scan_id in sheet.data.scan_ids[:8]:
+        store.edit(scan_id, confirmed=["talc"])
+    first, second, *_ = sheet.log.contacts
+    decisions = Decisions().accept(first).reject(second).add(sheet.hole, 57).name(0, 10, "=Cover")
+    on_tablet = HoleDesk().sheet(store, "RC1", {sheet.key: Choices(0.0, decisions=decisions)}).log
+    search = scan_hole(hole_from_scans("RC1", store.hole("RC1"), decisions=decisions, detail=0.0))
+    log = log_hole(search, identify=handlens.identify)
+    assert (log.contacts, log.decisions) == (on_tablet.contacts, on_tablet.decisions)
+    assert (log.domains[0].name, log.domains[0].label, log.intervals[7].label) == ("=Cover", "talc", "talc")
+    assert on_tablet.domains[0].label == "talc"
+    assert [contact.depth_m for contact in log_hole(search, "normal").contacts] == [10, 31, 44, 50, 57]
+
+    text, values, rows = "\n".join(report.describe(log)), report.to_dict(log), domain_rows(log)
+    assert "0-10 m, =Cover: talc" in text
+    assert "contact at 57 m, added by the geologist" in text
+    assert [values["boundaries"][-1][key] for key in ("decision", "character", "strength")] == ["added", "placed", None]
+    assert (rows[0]["name"], rows[1]["top_decision"], rows[-1]["top_contact"]) == ("'=Cover", "accepted", "")

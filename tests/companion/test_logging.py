@@ -13,6 +13,10 @@ def contacts(tablet):
     return {contact.depth_m: sheet.choices.decisions.decision_on(contact) for contact in sheet.log.contacts}
 
 
+def domain_names(tablet):
+    return [domain.name for domain in tablet.app.hole.sheet.log.domains]
+
+
 def at_depth(tablet, depth_m):
     chart = tablet.app.hole.chart
     return chart.center_x, chart.depths.pixel(depth_m)
@@ -59,7 +63,7 @@ def test_decisions_outlast_the_slider_the_method_new_scans_and_a_restart(open_ta
         tablet.tap("Paper's method")
         slide(tablet, 0.5)
         assert contacts(tablet) == decided | {31: "", 50: "", 64: "", 74: ""}
-        assert hole.sheet.domain_names[:2] == ["=Mottled zone", ""]
+        assert domain_names(tablet)[:2] == ["=Mottled zone", ""]
         tablet.tap_row(hole.list, len(hole.list.items) - 1)
         tablet.tap("Restore", "Accept all")
         assert contacts(tablet)[22] == "accepted"
@@ -78,7 +82,7 @@ def test_a_scan_of_another_hole_does_not_take_a_name_that_is_being_typed(tablet,
     add_hole(store, "RC2", range(8))
     tablet.app.edited()
     tablet.tap("Save")
-    assert (tablet.app.hole.sheet.hole.name, tablet.app.hole.sheet.domain_names[0]) == ("RC1", "Cover")
+    assert (tablet.app.hole.sheet.hole.name, domain_names(tablet)[0]) == ("RC1", "Cover")
 
 
 def test_a_real_hole_does_not_inherit_from_the_practice_hole_of_its_name(open_tablet, store):
@@ -112,7 +116,7 @@ def test_a_domain_name_that_is_being_typed_outlasts_a_restart(open_tablet, store
     with open_tablet(store.path.parent) as tablet:
         assert (tablet.dialog.title, tablet.field("Domain name").value) == ("Name 10-22 m", "Mottled")
         tablet.press_enter("Domain name")
-        assert tablet.app.hole.sheet.domain_names[:3] == ["", "Mottled", ""]
+        assert domain_names(tablet)[:3] == ["", "Mottled", ""]
     with open_tablet(store.path.parent) as tablet:
         assert tablet.dialog is None
 

@@ -117,7 +117,7 @@ class StripLog(Surface):
             *indices,
             tracks.profiles(log.search),
             rescans,
-            tracks.domains(log, sheet.domain_names),
+            tracks.domains(log),
         ]
 
     def _paint_track(self, track: Track, lane: Area, rows: Ints) -> None:

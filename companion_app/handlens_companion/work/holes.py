@@ -8,7 +8,6 @@ import numpy as np
 
 from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
-from handlens.exports.cells import as_text
 from handlens.exports.holes import TableRow, domain_rows
 from handlens.holes.decisions import Decisions
 from handlens.holes.describing.advice import quality_flags
@@ -94,11 +93,6 @@ class Sheet:
     def key(self) -> HoleKey:
         return self.data.key
 
-    @property
-    def domain_names(self) -> list[str]:
-        """The geologist's name for each domain, or "" for one that has none."""
-        return [self.choices.decisions.name_of(d.from_m, d.to_m) for d in self.log.domains] if self.log else []
-
     def domain_at(self, depth_m: float) -> Domain:
         assert self.log
         return next((domain for domain in self.log.domains if depth_m < domain.to_m), self.log.domains[-1])
@@ -119,26 +113,20 @@ class HoleDesk:
         choices = (newer or {}).get(data.key) or Choices.recall(store, data.key)
         if not sheet or choices.paper != sheet.choices.paper:
             sheet = _searched(data, choices)
+        logged = sheet.log and (sheet.log.contacts, sheet.choices.decisions)
         sheet = replace(sheet, choices=choices)
-        if sheet.search and sheet.flags:
-            contacts = choices.decisions.contacts(sheet.search, choices.detail)
-            if not sheet.log or contacts != sheet.log.contacts:
-                sheet = replace(sheet, log=log_from_answers(sheet.search, contacts, sheet.data.intervals, sheet.flags))
+        wanted = sheet.search and (sheet.search.decided(choices.decisions, choices.detail), choices.decisions)
+        if sheet.search and sheet.flags and wanted != logged:
+            log = log_from_answers(sheet.search, choices.detail, choices.decisions, data.intervals, sheet.flags)
+            sheet = replace(sheet, log=log)
         self._sheet, self._read_at = sheet, read_at
         return sheet
 
 
 def domain_table(sheet: Sheet) -> list[TableRow]:
-    """The core's table, with the geologist's names and decisions."""
     if not sheet.log:
         raise InputError(sheet.problem)
-    decisions = ["", *map(sheet.choices.decisions.decision_on, sheet.log.contacts)]
-    rows = []
-    for row, name, decision in zip(domain_rows(sheet.log), sheet.domain_names, decisions, strict=True):
-        unmeasured = {"top_strength": "", "top_uncertainty_m": ""} if decision in ("moved", "added") else {}
-        first = {column: row[column] for column in ("hole_id", "from_m", "to_m")}
-        rows.append(first | {"name": as_text(name), "top_decision": decision} | row | unmeasured)
-    return rows
+    return domain_rows(sheet.log)
 
 
 def _read(store: ScanStore, name: str) -> HoleData:

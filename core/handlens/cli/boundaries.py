@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
 @click.option("--hole", "names", metavar="NAME", multiple=True, help="Only this hole. May be repeated.")
 @click.option("--depths", metavar="TABLE", type=Path, help="A folder's table of depths, if it is not depths.csv there.")
-@click.option("--detail", default="normal", metavar="LEVEL", help="major, normal (the default), fine, or 0 to 1.")
+@click.option(
+    "--detail", metavar="LEVEL", help="major, normal, fine, or 0 to 1. The default is the saved one, or normal."
+)
 @click.option("--range-nm", nargs=2, type=float, metavar="LOW HIGH", help="Compare only these wavelengths.")
 @click.option("--signal", type=click.Choice(["reflectance", "hull"]), default="reflectance", help="What to compare.")
 @click.option("--method", type=click.Choice(["default", "paper"]), default="default", help="paper is as published.")
@@ -53,7 +55,7 @@ def boundaries(
     files: tuple[Path, ...],
     names: tuple[str, ...],
     depths: Path | None,
-    detail: str,
+    detail: str | None,
     range_nm: tuple[float, float] | None,
     signal: str,
     method: str,
@@ -86,7 +88,7 @@ def boundaries(
     from handlens.holes.finding.search import check_matrix_size, detail_level
     from handlens.holes.log import log_hole
 
-    level, scanner = detail_level(detail), _scanner(method, paper_options)
+    level, scanner = None if detail is None else detail_level(detail), _scanner(method, paper_options)
     if (own_log or recurrence) and not plot:
         raise InputError("--log and --recurrence add to the strip log; give --plot too")
     if profiles and not as_json:

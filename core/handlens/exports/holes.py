@@ -4,8 +4,9 @@ import csv
 import re
 from pathlib import Path
 
-from handlens.exports.cells import as_text
+from handlens.exports.cells import as_cell, as_text
 from handlens.files import whole_text_file
+from handlens.holes.contacts import PLACED
 from handlens.holes.describing.domains import HoleLog
 from handlens.holes.finding.clustering import Clusters
 from handlens.holes.intervals import metres
@@ -27,17 +28,21 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]*\.?[0-9]+")
 def domain_rows(log: HoleLog) -> list[TableRow]:
     """Each domain, with the contact at its top."""
     rows = []
-    tops = [None, *zip(log.contacts, log.changes, strict=True)]
-    for number, (domain, top) in enumerate(zip(log.domains, tops, strict=True), 1):
+    for place, domain in enumerate(log.domains):
+        top = log.contacts[place - 1] if place else None
+        measured = top if top and top.character != PLACED else None
         row = _place(log, domain.from_m, domain.to_m) | {
-            "domain": str(number),
+            "name": as_text(domain.name),
+            "top_decision": log.decisions[place - 1] if top else "",
+            "simulated": as_cell(log.hole.simulated),
+            "domain": str(place + 1),
             "samples": str(len(domain.rows)),
             "unsampled_m": metres(domain.unsampled_m),
-            "top_contact": top[0].character if top else "",
-            "top_uncertainty_m": metres(top[0].uncertainty_m) if top else "",
-            "top_width_m": metres(top[0].base_m - top[0].top_m) if top else "",
-            "top_strength": f"{top[0].strength:.2f}" if top else "",
-            "top_change": top[1].summary if top else "",
+            "top_contact": measured.character if measured else "",
+            "top_uncertainty_m": metres(measured.uncertainty_m) if measured else "",
+            "top_width_m": metres(measured.base_m - measured.top_m) if measured else "",
+            "top_strength": f"{measured.strength:.2f}" if measured else "",
+            "top_change": log.changes[place - 1].summary if top else "",
             "flags": " ".join(domain.answer.flags) if domain.answer else "",
         }
         rows.append(row | _mineral_cells(domain.answer))
@@ -52,7 +57,8 @@ def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableR
             found = log.intervals[place] if log.intervals else None
             flags = [reason for reason, flagged in log.flags.items() if flagged[place]] + (found.flags if found else [])
             row = _place(log, hole.from_m[place], hole.to_m[place])
-            row |= {"domain": str(number), "scans": str(hole.scans[place]), "flags": " ".join(dict.fromkeys(flags))}
+            row |= {"simulated": as_cell(hole.simulated), "domain": str(number), "name": as_text(domain.name)}
+            row |= {"scans": str(hole.scans[place]), "flags": " ".join(dict.fromkeys(flags))}
             row |= {"cluster": str(clusters.labels[place] or "")} if clusters else {}
             theirs = {headings[heading]: _input_cell(cells[place]) for heading, cells in hole.columns.items()}
             rows.append(row | _mineral_cells(found) | theirs)
@@ -86,13 +92,7 @@ def _input_cell(text: str) -> str:
 
 
 def _place(log: HoleLog, from_m: float, to_m: float) -> TableRow:
-    hole = log.hole
-    return {
-        "hole_id": as_text(hole.name),
-        "from_m": metres(from_m),
-        "to_m": metres(to_m),
-        "simulated": "yes" if hole.simulated else "no",
-    }
+    return {"hole_id": as_text(log.hole.name), "from_m": metres(from_m), "to_m": metres(to_m)}
 
 
 def _mineral_cells(found: Answer | None) -> TableRow:

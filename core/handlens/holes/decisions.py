@@ -10,10 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from handlens.errors import InputError
-from handlens.holes.contacts import Contact
-from handlens.holes.finding.search import ContactSearch
-from handlens.holes.hole import Hole
-from handlens.holes.intervals import metres, span
+from handlens.holes.contacts import PLACED, Contact
+from handlens.holes.intervals import Intervals, metres, span
 
 FORMAT_VERSION = 1
 # A unit is at least two samples thick, so a peak that comes back one sample away is still the same contact.
@@ -42,16 +40,16 @@ class Decisions:
     rejected_m: tuple[float, ...] = ()
     names: tuple[Named, ...] = ()
 
-    def contacts(self, search: ContactSearch, detail: float | str = "normal") -> list[Contact]:
-        """The fixed contacts, and those that the scan shows at this detail unless they are settled. By depth."""
-        hole = search.hole
+    def applied(self, hole: Intervals, candidates: Sequence[Contact], shown: Sequence[Contact]) -> list[Contact]:
+        """The fixed contacts, and those of the `shown` candidates that have not been settled, by depth."""
         settled_m = [*self.rejected_m, *(one.found_m for one in self.fixed if one.found_m is not None)]
-        settled = {_same_contact(hole, search.candidates, depth_m) for depth_m in settled_m}
-        by_index = {contact.index: contact for contact in search.contacts(detail) if contact not in settled}
+        settled = {_same_contact(hole, candidates, depth_m) for depth_m in settled_m}
+        by_index = {contact.index: contact for contact in shown if contact not in settled}
         for one in self.fixed:
             # One with no sample on a side waits until there is.
             if 0 < (index := _index_at(hole, one.contact.depth_m)) < len(hole):
-                by_index[index] = replace(one.contact, index=index)
+                character = one.contact.character if one.decision == "accepted" else PLACED
+                by_index[index] = replace(one.contact, index=index, character=character)
         return [by_index[index] for index in sorted(by_index)]
 
     def decision_on(self, contact: Contact) -> str:
@@ -85,10 +83,10 @@ class Decisions:
     def restore(self, rejected_m: float) -> Self:
         return replace(self, rejected_m=tuple(depth_m for depth_m in self.rejected_m if depth_m != rejected_m))
 
-    def add(self, hole: Hole, depth_m: float) -> Self:
+    def add(self, hole: Intervals, depth_m: float) -> Self:
         return replace(self, fixed=(*self.fixed, Fixed("added", self._placed(hole, depth_m), None)))
 
-    def move(self, hole: Hole, contact: Contact, depth_m: float) -> Self:
+    def move(self, hole: Intervals, contact: Contact, depth_m: float) -> Self:
         """Move a contact to a depth. The names on either side follow it."""
         one, others = self._fixed_as(contact), self.release(contact)
         found_m = one.found_m if one else contact.depth_m
@@ -121,7 +119,7 @@ class Decisions:
     def _fixed_as(self, contact: Contact) -> Fixed | None:
         return next((one for one in self.fixed if one.contact.depth_m == contact.depth_m), None)
 
-    def _placed(self, hole: Hole, depth_m: float) -> Contact:
+    def _placed(self, hole: Intervals, depth_m: float) -> Contact:
         """A contact that was seen in the rock, and so has no uncertainty of the scan's."""
         index = _index_at(hole, depth_m)
         if not 0 < index < len(hole):
@@ -134,12 +132,12 @@ class Decisions:
         return Contact(depth_m, 0.0, 1.0, "sharp", depth_m, depth_m, index)
 
 
-def _index_at(hole: Hole, depth_m: float) -> int:
+def _index_at(hole: Intervals, depth_m: float) -> int:
     """The first interval below a depth. One that the depth cuts belongs to the side that holds most of it."""
     return int(np.searchsorted(hole.middle_m, round(depth_m, 3)))
 
 
-def _same_contact(hole: Hole, candidates: Sequence[Contact], depth_m: float) -> Contact | None:
+def _same_contact(hole: Intervals, candidates: Sequence[Contact], depth_m: float) -> Contact | None:
     index = _index_at(hole, depth_m)
     near = [c for c in candidates if abs(c.index - index) <= _DRIFT_SAMPLES or c.top_m <= depth_m <= c.base_m]
     return min(near, key=lambda contact: abs(contact.depth_m - depth_m), default=None)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
 from handlens.holes import intervals
+from handlens.holes.decisions import Decisions
 from handlens.holes.rescans import merge_rescans
 from handlens.spectra.collection import in_ascending_order
 
@@ -18,28 +19,22 @@ _LARGE_HOLE_VALUES = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Hole:
+class Hole(intervals.Intervals):
     """A hole's spectra by interval.
 
     `reflectance` is (n, bands), with NaN where missing. `scans` counts the spectra averaged in each interval.
     """
 
     name: str
-    from_m: Floats
-    to_m: Floats
     wavelength_nm: Floats
     reflectance: Floats
     scans: Ints
     notes: tuple[str, ...] = ()  # what was done to the input, for its user to read
     simulated: bool = False
     columns: dict[str, list[str]] = field(default_factory=dict)  # the input's other columns: a text per interval
-
-    def __len__(self) -> int:
-        return len(self.from_m)
-
-    @property
-    def middle_m(self) -> Floats:
-        return (self.from_m + self.to_m) / 2
+    decisions: Decisions = field(default_factory=Decisions)
+    detail: float | None = None  # the level at which the geologist last logged it
+    confirmed: dict[int, list[Sequence[str]]] = field(default_factory=dict)  # by interval: each scan's minerals
 
 
 def make_hole(
@@ -51,10 +46,12 @@ def make_hole(
     notes: tuple[str, ...] = (),
     simulated: bool = False,
     columns: Mapping[str, Sequence[str]] | None = None,
+    confirmed: Sequence[Sequence[str]] = (),
 ) -> Hole:
     """Check and sort (n, bands) spectra, taken at (n,) depths or over (n, 2) intervals in any order.
 
     `columns` gives a text for each spectrum under each heading, such as its sample number or assay.
+    `confirmed` gives for each spectrum the minerals, if any, that a geologist confirmed in it.
     """
     spectra = _as_rows(reflectance)
     pairs_m = intervals.checked_depths(depth_m, len(spectra))
@@ -74,15 +71,17 @@ def make_hole(
         notes += (f"{coarse.sum()} interval(s), the first at {first}, gave way to the shorter ones that cover them.",)
         order, scans, intervals_m = order[np.repeat(~coarse, scans)], scans[~coarse], intervals_m[~coarse]
     from_m, to_m = intervals.without_overlaps(intervals_m).T
-    runs = np.split(order, np.cumsum(scans)[:-1]) if columns else []
+    runs = np.split(order, np.cumsum(scans)[:-1]) if columns or any(confirmed) else []
     texts = {heading: _per_interval(heading, cells, runs, len(spectra)) for heading, cells in (columns or {}).items()}
+    named = ([confirmed[row] for row in run if confirmed[row]] for run in runs) if any(confirmed) else ()
+    sure = {place: names for place, names in enumerate(named) if names}
     if not (np.array_equal(order, np.arange(len(spectra))) and np.array_equal(axis_nm, np.asarray(wavelength_nm))):
         spectra = _reordered(wavelength_nm, spectra, order, axis_nm.size)
     if (repeated := int((scans > 1).sum())) > 0:
         spectra, scans = merge_rescans(spectra, scans)
         without = f", without {unfit} that fit badly" if (unfit := len(order) - scans.sum()) else ""
         notes += (f"{repeated} interval(s) had several scans: averaged{without}.",)
-    return Hole(name, from_m, to_m, axis_nm, spectra, scans, notes, simulated, texts)
+    return Hole(from_m, to_m, name, axis_nm, spectra, scans, notes, simulated, texts, confirmed=sure)
 
 
 def _per_interval(heading: str, cells: Sequence[str], runs: Sequence[Ints], spectra: int) -> list[str]:

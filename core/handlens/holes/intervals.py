@@ -1,5 +1,7 @@
 """Depths as intervals in metres, with the rules for points, gaps and overlaps."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import rank_filter
@@ -14,6 +16,21 @@ _ROUNDING_M = 0.0101
 _GAP_IN_STEPS = 3.0
 _STEPS_COMPARED = 7
 _MICROMETRES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Spans of depth, in order and without overlaps."""
+
+    from_m: Floats
+    to_m: Floats
+
+    def __len__(self) -> int:
+        return len(self.from_m)
+
+    @property
+    def middle_m(self) -> Floats:
+        return (self.from_m + self.to_m) / 2
 
 
 def span(from_m: float, to_m: float) -> str:

@@ -1,12 +1,12 @@
 """A hole as a geologist logs it: domains with their minerals, what changes at each contact, and what to rescan."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from handlens.arrays import Bools, Floats, Ints
 from handlens.holes.contacts import Contact
+from handlens.holes.decisions import Decisions
 from handlens.holes.describing.advice import advise, quality_flags
 from handlens.holes.describing.changes import BandChange, band_changes, greatest_difference_nm
 from handlens.holes.describing.domains import Change, Domain, HoleLog
@@ -22,42 +22,63 @@ _MOST_MEMBERS = 2000
 
 def log_hole(
     search: ContactSearch,
-    detail: float | str = "normal",
+    detail: float | str | None = None,
     identify: Identify | None = None,
     *,
     interval_indices: bool = False,
 ) -> HoleLog:
-    """Describe the domains, contacts and depths to rescan. Pass `handlens.identify` to name minerals too."""
-    axis_nm, contacts = search.hole.wavelength_nm, search.contacts(detail)
-    intervals = identify and identify_all(identify, axis_nm, search.hole.reflectance, indices=interval_indices)
-    return log_from_answers(search, contacts, intervals, quality_flags(search, intervals), identify)
+    """Describe the domains, contacts and depths to rescan. Pass `handlens.identify` to name minerals too.
+
+    The log obeys the hole's own decisions and confirmed minerals, and its saved detail unless another is given.
+    """
+    hole, intervals = search.hole, None
+    if identify:
+        indices = interval_indices or bool(hole.confirmed)
+        intervals = identify_all(identify, hole.wavelength_nm, hole.reflectance, indices=indices)
+        for row, scans in hole.confirmed.items():
+            intervals[row] = consensus([intervals[row].confirmed_as(names) for names in scans])
+    level = next(level for level in (detail, hole.detail, "normal") if level is not None)
+    return log_from_answers(search, level, hole.decisions, intervals, quality_flags(search, intervals), identify)
 
 
 def log_from_answers(
     search: ContactSearch,
-    contacts: list[Contact],
+    detail: float | str,
+    decisions: Decisions,
     intervals: list[Answer] | None,
     flags: dict[str, Bools],
     identify: Identify | None = None,
 ) -> HoleLog:
     """Log a hole whose intervals have been identified. `flags` are their `quality_flags`.
 
-    A domain has the minerals of its mean spectrum or, without `identify`, those that its intervals agree on.
+    A domain has the minerals of its mean spectrum. Without `identify`, or where a geologist confirmed minerals, it
+    has those that its intervals agree on.
     """
-    hole = search.hole
+    hole, contacts = search.hole, search.decided(decisions, detail)
     edges = [0, *(contact.index for contact in contacts), len(hole)]
     edges_m = [float(hole.from_m[0]), *(contact.depth_m for contact in contacts), float(hole.to_m[-1])]
     members = _members(search, contacts, flags, edges)
     means = np.array([mean_spectrum(hole.reflectance[rows]) for rows in members])
-    if identify:
-        found: Sequence[Answer | None] = identify_all(identify, hole.wavelength_nm, means, indices=True)
-    else:
-        found = [consensus([intervals[row] for row in rows]) if intervals else None for rows in members]
+    of_means = identify_all(identify, hole.wavelength_nm, means, indices=True) if identify else None
+    found: list[Answer | None] = []
+    for place, rows in enumerate(members):
+        if of_means and not any(row in hole.confirmed for row in range(*edges[place : place + 2])):
+            found.append(of_means[place])
+        else:
+            found.append(consensus([intervals[row] for row in rows]) if intervals else None)
     # By depth and not by rows, since a geologist may put a contact inside a sample.
     so_far_m = np.cumsum(np.r_[0, (hole.to_m - hole.from_m) * ~flags["no_spectrum"]]).repeat(2)[1:-1]
     sampled_m = np.diff(np.interp(edges_m, np.column_stack([hole.from_m, hole.to_m]).ravel(), so_far_m)).tolist()
     domains = [
-        Domain(from_m, to_m, range(*rows), max(0.0, round(to_m - from_m - length_m, 4)), mean, answer)
+        Domain(
+            from_m,
+            to_m,
+            range(*rows),
+            max(0.0, round(to_m - from_m - length_m, 4)),
+            mean,
+            answer,
+            decisions.name_of(from_m, to_m),
+        )
         for (from_m, to_m), rows, length_m, mean, answer in zip(
             pairwise(edges_m), pairwise(edges), sampled_m, means, found, strict=True
         )
@@ -66,7 +87,8 @@ def log_from_answers(
         Change(_summary(hole.wavelength_nm, above, below, bands), bands)
         for (above, below), bands in zip(pairwise(domains), band_changes(hole, members, means), strict=True)
     ]
-    return HoleLog(search, contacts, changes, domains, flags, advise(search, contacts, flags), intervals)
+    decided = [decisions.decision_on(contact) for contact in contacts]
+    return HoleLog(search, contacts, decided, changes, domains, flags, advise(search, contacts, flags), intervals)
 
 
 def _members(search: ContactSearch, contacts: list[Contact], flags: dict[str, Bools], edges: list[int]) -> list[Ints]:

@@ -1,12 +1,14 @@
 """A hole from stored scans."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
 from handlens.calibration.measurement import Measurement
 from handlens.errors import InputError
+from handlens.holes.decisions import Decisions
 from handlens.holes.grids import on_one_grid
 from handlens.holes.hole import Hole, make_hole
 from handlens.spectra.collection import in_ascending_order
@@ -20,10 +22,17 @@ class PlacedMeasurement(Protocol):
     def place(self) -> Place: ...
     @property
     def measurement(self) -> Measurement: ...
+    @property
+    def confirmed(self) -> Sequence[str]: ...
 
 
-def hole_from_scans(name: str, scans: Sequence[PlacedMeasurement]) -> Hole:
-    """Make a hole of what `ScanStore.hole` gives. A saturated scan counts as no spectrum: its shape is false."""
+def hole_from_scans(
+    name: str, scans: Sequence[PlacedMeasurement], *, decisions: Decisions | None = None, detail: float | None = None
+) -> Hole:
+    """Make a hole of what `ScanStore.hole` gives, with the geologist's saved `decisions` and `detail`.
+
+    A saturated scan counts as no spectrum: its shape is false.
+    """
     if not scans:
         raise InputError(f"the store has no scans of the hole {name!r}")
     measurements = [scan.measurement for scan in scans]
@@ -33,11 +42,13 @@ def hole_from_scans(name: str, scans: Sequence[PlacedMeasurement]) -> Hole:
     reflectance[[measurement.saturated for measurement in measurements]] = np.nan
     # A new wavelength check moves the grid too, but only to keep it true.
     one_instrument = len({measurement.instrument.wavelength_nm.tobytes() for measurement in measurements}) == 1
-    return make_hole(
+    hole = make_hole(
         np.array([(scan.place.from_m, scan.place.to_m) for scan in scans], float),
         wavelength_nm,
         reflectance,
         name=name,
         notes=() if one_instrument else notes,
         simulated=any(measurement.simulated for measurement in measurements),
+        confirmed=[scan.confirmed for scan in scans],
     )
+    return replace(hole, decisions=decisions or Decisions(), detail=detail)

@@ -54,7 +54,7 @@ def contact_lines(log: HoleLog, axes: Axes) -> None:
     lines = LineCollection(
         [[(0, log.contacts[place].depth_m), (1, log.contacts[place].depth_m)] for place in places],
         colors="black",
-        linestyles=["solid" if log.contacts[place].character == "sharp" else "dashed" for place in places] or "solid",
+        linestyles=["solid" if log.decisions[place] else "dashed" for place in places] or "solid",
         linewidths=1.3 if len(places) < 40 else 0.4,
         transform=axes.get_yaxis_transform(),
         zorder=2.2,

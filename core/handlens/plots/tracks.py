@@ -121,10 +121,10 @@ def own_log(hole: Hole, units: Sequence[LoggedUnit]) -> Blocks:
     return Blocks("Your log", "" if own else "not of this hole", 1.3, blocks)
 
 
-def domains(log: HoleLog, names: Sequence[str] = ()) -> Blocks:
+def domains(log: HoleLog) -> Blocks:
     blocks = [
-        Block(one.from_m, one.to_m, palette.look_of(one.group).colour, 0.3, one.description(_DRAWN_INDICES), name)
-        for one, name in zip(log.domains, names or [""] * len(log.domains), strict=True)
+        Block(one.from_m, one.to_m, palette.look_of(one.group).colour, 0.3, one.description(_DRAWN_INDICES), one.name)
+        for one in log.domains
     ]
     return Blocks("Domains", "", 2.2, blocks)
 

@@ -24,7 +24,7 @@ from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, icon_button, share_width
 from handlens_companion.widgets.fields import Field, number_field, stepped
 from handlens_companion.widgets.layout import Card, Row, Text
-from handlens_companion.wording import capital, counted, minerals_line, sentence
+from handlens_companion.wording import counted, minerals_line, sentence
 from handlens_companion.work.holes import HoleKey, Sheet
 
 # Takes a hole, the change to its decisions, and a message that offers to undo it.
@@ -101,10 +101,8 @@ class HoleActions(Card):
             buttons["Reject"] = partial(self._decide, f"{where} rejected", lambda d: d.reject(picked))
             if decision in ("accepted", "moved"):
                 buttons["Release"] = partial(self._decide, f"{where} released", lambda d: d.release(picked))
-            kind = f"Gradual over {span(picked.top_m, picked.base_m)}" if picked.character == "gradual" else "Sharp"
-            how = f"{kind}, ± {metres(picked.uncertainty_m)} m, strength {picked.strength:.2f}"
-            how = f"{capital(decision)} by you" if decision in ("moved", "added") else how
-            return where, f"{how}. {sentence(log.changes[log.contacts.index(picked)].summary)}", buttons
+            place = log.contacts.index(picked)
+            return where, f"{log.describe_contact(place)}. {sentence(log.changes[place].summary)}", buttons
         if isinstance(picked, Rejected):
             restore = partial(self._settle, sheet.key, lambda d: d.restore(picked.depth_m))
             return f"Rejected at {metres(picked.depth_m)} m", "It stays out at every detail.", {"Restore": restore}

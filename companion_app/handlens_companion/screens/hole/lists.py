@@ -68,7 +68,7 @@ class HoleList(RowList):
         if item == self._chosen:
             paint.fill(area.inset(0, 2, dp(8), 1), theme.WARN.ground, 8)
         if isinstance(item, Domain):
-            name, label, depths = decisions.name_of(item.from_m, item.to_m), item.label, span(item.from_m, item.to_m)
+            name, label, depths = item.name, item.label, span(item.from_m, item.to_m)
             paint.swatch(item.group, x, y, 26)
             two_lines(area, left, right, name or capital(label), f"{depths} · {label}" if name else depths)
         elif isinstance(item, Contact):

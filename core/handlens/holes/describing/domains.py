@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from handlens.arrays import Bools, Floats
-from handlens.holes.contacts import Contact
+from handlens.holes.contacts import PLACED, Contact
 from handlens.holes.describing.advice import Advice
 from handlens.holes.describing.changes import BandChange
 from handlens.holes.finding.search import ContactSearch
@@ -20,6 +20,7 @@ class Domain:
     unsampled_m: float
     spectrum: Floats  # the mean of its sound samples, clear of gradual contacts
     answer: Answer | None
+    name: str  # the geologist's, or ""
 
     @property
     def label(self) -> str:
@@ -48,11 +49,12 @@ class Change:
 class HoleLog:
     """A hole's contacts, domains and advice.
 
-    `changes` has one item per contact. `flags` and `intervals` have one value per interval of the hole.
+    `decisions` and `changes` have one item per contact. `flags` and `intervals` have one per interval.
     """
 
     search: ContactSearch
     contacts: list[Contact]
+    decisions: list[str]  # "accepted", "moved", "added", or "" for a contact that is only proposed
     changes: list[Change]
     domains: list[Domain]
     flags: dict[str, Bools]
@@ -69,7 +71,9 @@ class HoleLog:
 
     def describe_contact(self, place: int) -> str:
         """Where the contact at this place in `contacts` is, and of what kind: "12 ± 0.5 m, sharp, strength 0.93"."""
-        contact = self.contacts[place]
+        contact, decision = self.contacts[place], self.decisions[place]
+        if contact.character == PLACED:
+            return f"{metres(contact.depth_m)} m, {decision} by the geologist"
         character = "sharp" if contact.character == "sharp" else f"gradual over {span(contact.top_m, contact.base_m)}"
         where = f"{metres(contact.depth_m)} ± {metres(contact.uncertainty_m)} m"
-        return f"{where}, {character}, strength {contact.strength:.2f}"
+        return f"{where}, {character}, strength {contact.strength:.2f}" + (f", {decision}" if decision else "")

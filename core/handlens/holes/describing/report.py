@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from handlens.holes.describing.domains import Domain, HoleLog
+from handlens.holes.contacts import PLACED, Contact
+from handlens.holes.describing.domains import Change, Domain, HoleLog
 from handlens.holes.finding.clustering import Clusters
 from handlens.holes.intervals import metres, span
 from handlens.identification.report import describe_scalars, describe_withheld
@@ -26,7 +27,8 @@ def describe(log: HoleLog, clusters: Clusters | None = None) -> list[str]:
             lines.append(f"    contact at {log.describe_contact(place - 1)}")
             lines.append(f"      {log.changes[place - 1].summary}")
         unsampled = f"; {metres(domain.unsampled_m)} m not sampled" if domain.unsampled_m else ""
-        lines.append(f"  {span(domain.from_m, domain.to_m)}: {domain.description()}{unsampled}")
+        name = f", {domain.name}" if domain.name else ""
+        lines.append(f"  {span(domain.from_m, domain.to_m)}{name}: {domain.description()}{unsampled}")
         if found := domain.answer:
             lines += [f"      {title} {words}" for title, words in describe_scalars({}, {}, found.composition)]
             lines += [f"      Withheld: {phrase}" for phrase in describe_withheld(found.scalars_withheld)]
@@ -47,10 +49,7 @@ def to_dict(log: HoleLog, clusters: Clusters | None = None, *, profiles: bool = 
     search = log.search
     values: dict[str, Any] = {
         "id": search.hole.name,
-        "boundaries": [
-            vars(contact) | {"change": change.summary, "bands": [vars(band) for band in change.bands]}
-            for contact, change in zip(log.contacts, log.changes, strict=True)
-        ],
+        "boundaries": list(map(_contact_to_dict, log.contacts, log.decisions, log.changes)),
         "domains": [_domain_to_dict(domain) for domain in log.domains],
         "advice": [vars(advice) for advice in log.advice],
         "method": search.method,
@@ -66,10 +65,17 @@ def to_dict(log: HoleLog, clusters: Clusters | None = None, *, profiles: bool = 
     return values
 
 
+def _contact_to_dict(contact: Contact, decision: str, change: Change) -> dict[str, Any]:
+    unmeasured = dict.fromkeys(["strength", "uncertainty_m"]) if contact.character == PLACED else {}
+    bands = [vars(band) for band in change.bands]
+    return vars(contact) | unmeasured | {"decision": decision, "change": change.summary, "bands": bands}
+
+
 def _domain_to_dict(domain: Domain) -> dict[str, Any]:
     values = {
         "from_m": domain.from_m,
         "to_m": domain.to_m,
+        "name": domain.name,
         "samples": len(domain.rows),
         "unsampled_m": domain.unsampled_m,
     }

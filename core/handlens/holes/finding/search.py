@@ -8,6 +8,7 @@ import numpy as np
 from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
 from handlens.holes.contacts import Contact
+from handlens.holes.decisions import Decisions
 from handlens.holes.finding.ramps import Ramp
 from handlens.holes.hole import Hole
 
@@ -51,6 +52,10 @@ class ContactSearch:
         stops = [max(sure), min(sure), min([SURE_STRENGTH, *strengths])]
         needed = np.interp(detail_level(detail), [0, DETAILS["normal"], 1], stops)
         return [contact for contact in self.candidates if contact.strength >= needed]
+
+    def decided(self, decisions: Decisions, detail: float | str = "normal") -> list[Contact]:
+        """The contacts at a detail, once a geologist's decisions have fixed some and removed others."""
+        return decisions.applied(self.hole, self.candidates, self.contacts(detail))
 
 
 def detail_level(detail: float | str) -> float:
