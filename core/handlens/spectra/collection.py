@@ -17,6 +17,8 @@ _SPECTRA_PER_BLOCK = 1024
 _VALUES_PER_BLOCK = 500_000
 # Follows the name of a simulated scan in files that have no other place for it.
 SIMULATED_MARK = " [SIMULATED]"
+# For `Details.set_aside`. Where several apply, the first is given.
+SET_ASIDE = ("discarded", "rescanned", "duplicate", "standard")
 # For `Details.saturated`, from an instrument that does not name the detector.
 SOMEWHERE_IN_THE_SWIR = ("SWIR",)
 
@@ -35,6 +37,8 @@ class Details(NamedTuple):
     simulated: bool = False
     warnings: tuple[str, ...] = ()
     overlapped_nm: tuple[float, ...] = ()  # bands that were kept although another detector has taken over there
+    set_aside: str = ""  # why it does not count in a hole, if it does not: one of SET_ASIDE
+    columns: tuple[tuple[str, str], ...] = ()  # the user's other columns, such as assays: heading and text
 
     @property
     def from_m(self) -> float | None:
