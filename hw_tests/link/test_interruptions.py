@@ -1,9 +1,11 @@
 """The connection cut, or either process killed, at points all through a sync and a push."""
 
 import shutil
+import ssl
 import subprocess
 import sys
 from dataclasses import replace
+from http.client import HTTPSConnection
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from handlens import load_model
 from handlens.cli.paired import user_keyring
 from handlens.link.client import Client
 from handlens.link.errors import UnreachableError
+from handlens.link.protocol import split_address
 from handlens.link.sync import sync
 from handlens.store.scans import ScanStore
 
@@ -145,3 +148,19 @@ def test_a_handheld_that_is_restored_or_wiped_deletes_nothing_and_is_synced_afre
         replace_store(None)
         assert sync(camp.client, store).scans == 1
         assert len(list(store.entries())) == SCANS + 3
+
+
+def test_a_client_that_vanishes_in_a_reply_breaks_no_other_connection(tmp_path):
+    fill(tmp_path, 60)
+    with open_camp(tmp_path) as camp:
+        paired = camp.client.paired
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+        for _ in range(5):
+            leaver = HTTPSConnection(*split_address(paired.address), context=tls)
+            leaver.request("GET", "/v1/state", headers=(headers := {"Authorization": f"Bearer {paired.token}"}))
+            leaver.getresponse().read()
+            leaver.request("GET", "/v1/changes", headers=headers)
+            leaver.close()
+            for _ in range(5):
+                assert camp.client.connection.request("POST", "/model/offer", {"size_bytes": 1}) == {}

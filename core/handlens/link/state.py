@@ -5,7 +5,6 @@ from typing import Any, Self
 
 from handlens.errors import InputError
 from handlens.link.errors import LinkError
-from handlens.validation import structure
 
 
 @dataclass(frozen=True)
@@ -67,6 +66,8 @@ class State:
     @classmethod
     def from_json(cls, sent: dict[str, Any]) -> Self:
         """Read a handheld's reply. Fields that a later handheld adds are passed over."""
+        from handlens.validation import structure  # slow to import, and a sync reads no state
+
         try:
             return structure(sent, cls, ignore_unknown=True)
         except InputError as error:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+import ssl
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -28,8 +29,20 @@ _LARGEST_HEADER_BYTES = 8000
 _IDLE_S = 30.0
 
 
+class _TlsSocket(ssl.SSLSocket):
+    """A socket that clears OpenSSL's errors as it closes, which starting a new TLS object does.
+
+    Python leaves a broken pipe in the thread's queue, where it would end the next connection that is read
+    (https://github.com/python/cpython/issues/148594).
+    """
+
+    def close(self) -> None:
+        super().close()
+        self.context.wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_side=True)
+
+
 class _BoundedServer(HTTPServer):
-    """A server that limits its connections, so that no hosts can take the memory that scanning needs."""
+    """A server that limits its connections, so that its clients cannot take the memory that scanning needs."""
 
     def handle_stream(self, stream: IOStream, address: tuple[Any, ...]) -> None:
         hosts = [connection.context.remote_ip for connection in self._connections]  # type: ignore[attr-defined]
@@ -78,6 +91,7 @@ def serving(listener: socket.socket, identity: Identity, access: Access, remote:
 
     # A stranger's bad handshakes must not fill the journal.
     logging.getLogger("tornado.general").setLevel(logging.CRITICAL)
+    identity.tls.sslsocket_class = _TlsSocket
     listener.setblocking(False)
     thread = threading.Thread(target=run, name="link", daemon=True)
     thread.start()
