@@ -124,9 +124,7 @@ class Judge:
         shown = sorted(listed, key=lambda claim: (claim is leader, claim.share), reverse=True)[:MOST_MINERALS]
         # Which group leads is judged better than how large each share is.
         sizes = {claim: min(claim.share, leader.share) for claim in claims}
-        found = {
-            claim: self._mineral(row, claim, sizes[claim] / sum(map(sizes.__getitem__, shown))) for claim in claims
-        }
+        found = {claim: self._mineral(row, claim, sizes[claim] / sum(sizes[one] for one in shown)) for claim in claims}
         notes = [self._look_alike_notes[one.likeliest] for one in shown if one.likeliest in self._look_alike_notes]
         notes += [wording.off_list_note(claim.group) for claim in claims if claim not in listed]
         hidden = [found[claim] for claim in claims if claim not in shown]

@@ -32,9 +32,7 @@ class Reflectance:
         return grid_nm.size
 
     def compute(self, spectra: Floats, wavelength_error_nm: float | None) -> Floats:
-        inputs = np.zeros((len(spectra), self._measured.size), np.float32)
-        inputs[:, self._measured] = np.minimum(spectra - 0.5, 1)
-        return inputs
+        return _spread(np.minimum(spectra - 0.5, 1), self._measured)
 
 
 class HullQuotient:
@@ -48,9 +46,7 @@ class HullQuotient:
         return grid_nm.size
 
     def compute(self, spectra: Floats, wavelength_error_nm: float | None) -> Floats:
-        inputs = np.zeros((len(spectra), self._measured.size), np.float32)
-        inputs[:, self._measured] = spectra / upper_hull(self._measured_nm, spectra) - 1
-        return inputs
+        return _spread(spectra / upper_hull(self._measured_nm, spectra) - 1, self._measured)
 
 
 class BandsAndSlopes:
@@ -62,32 +58,16 @@ class BandsAndSlopes:
 
     _HYDROXYL_FROM_NM = 2050
     _SMOOTHING_FWHM_NM = 12.0
-    # The greatest depth and the mean slope, of the whole and of the hydroxyl bands; their noise; the brightness.
-    _STRENGTH_FLOORS = np.array([0.01, 0.005, 0.005, 0.005, 0.005, 0.005, 0])
-    _SHAPE_GAINS = np.array([1, 1, 25, 35])
-    _LEVELS = 9  # the strengths, then whether the wavelength error is known, and its size
+    _LEVELS = 9  # seven strengths, then whether the wavelength error is known, and its size
     _POINTS_PER_COVERAGE_FLAG = 8
 
     def __init__(self, grid_nm: Floats, measured: Bools) -> None:
         self._measured_nm = grid_nm[measured]
         self._first_hydroxyl = int(np.searchsorted(self._measured_nm, self._HYDROXYL_FROM_NM))
         self._local_lines = _local_line_filters(self._measured_nm, self._SMOOTHING_FWHM_NM)
-        places = np.flatnonzero(measured)
-        hydroxyl_points = int((grid_nm >= self._HYDROXYL_FROM_NM).sum())
-        hydroxyl = places[self._first_hydroxyl :] - (grid_nm.size - hydroxyl_points)
-        # Whole-range depths give the broad shape, for which every second point is enough.
-        every_second = np.flatnonzero(places % 2 == 0)
-        self._shape_sizes = np.array([places.size, hydroxyl.size] * 2)
-        self._half = places.size + hydroxyl.size
-        self._kept = np.concatenate([every_second, np.arange(places.size, 2 * self._half)])
-        self._strength_gains = np.array([1, 1, 100 / places.size, 100 / hydroxyl.size, 10, 10, 0.25])
-        starts = np.cumsum([0, grid_nm[::2].size, hydroxyl_points, grid_nm.size, hydroxyl_points, self._LEVELS])
-        blocks = (places[every_second] // 2, hydroxyl, places, hydroxyl)
-        self._levels = int(starts[4])
-        self._shape_columns = np.concatenate([start + block for start, block in zip(starts, blocks, strict=False)])
-        self._blank = np.zeros(self.size(grid_nm), np.float32)
-        coverage = -0.5 * ~measured[:: self._POINTS_PER_COVERAGE_FLAG]
-        self._blank[starts[-1] : starts[-1] + coverage.size] = coverage
+        self._measured, self._hydroxyl_measured = measured, measured[grid_nm >= self._HYDROXYL_FROM_NM]
+        # Whole-range depths give the broad shape, for which every second point of the grid is enough.
+        self._every_second = np.flatnonzero(measured) % 2 == 0
 
     @classmethod
     def size(cls, grid_nm: Floats) -> int:
@@ -101,31 +81,31 @@ class BandsAndSlopes:
         logarithm = np.log(spectra, dtype=float)
         lines = np.ascontiguousarray((self._local_lines @ logarithm.T).T)
         smooth, slope, rough = np.exp(lines[:, :points]), lines[:, points:], roughness(logarithm)
-        near = smooth[:, first:]
-        shapes = np.concatenate(
-            [
-                1 - smooth / upper_hull(self._measured_nm, smooth),
-                1 - near / upper_hull(self._measured_nm[first:], near),
-                slope,
-                slope[:, first:] - median(slope[:, first:])[:, None],
-            ],
-            axis=1,
-        )
-        depths, slopes, halves = shapes[:, : self._half], shapes[:, self._half :], [0, points]
-        strengths = np.empty((len(spectra), len(self._STRENGTH_FLOORS)))
-        strengths[:, :2] = np.maximum.reduceat(depths, halves, axis=1)
-        strengths[:, 2:4] = np.add.reduceat(np.abs(slopes), halves, axis=1)
-        strengths[:, 4], strengths[:, 5] = median(rough), median(rough[:, max(first - 2, 0) :])
-        strengths[:, 6] = median(near)
-        strengths = strengths * self._strength_gains + self._STRENGTH_FLOORS
-        shapes *= (self._SHAPE_GAINS / strengths[:, :4]).repeat(self._shape_sizes, axis=1)
-        np.tanh(slopes, out=slopes)
-        inputs = self._blank[None].repeat(len(spectra), axis=0)
-        inputs[:, self._shape_columns] = shapes.take(self._kept, axis=1)
-        inputs[:, self._levels : self._levels + 7] = np.tanh(0.4 * np.log(strengths) + 1)
-        if wavelength_error_nm is not None:
-            inputs[:, self._levels + 7 : self._levels + 9] = 1.0, min(wavelength_error_nm / 10, 1.0)
-        return inputs
+        hydroxyl = smooth[:, first:]
+        depth = 1 - smooth / upper_hull(self._measured_nm, smooth)
+        hydroxyl_depth = 1 - hydroxyl / upper_hull(self._measured_nm[first:], hydroxyl)
+        hydroxyl_slope = slope[:, first:] - median(slope[:, first:])[:, None]
+
+        deepest = depth.max(axis=1, keepdims=True) + 0.01
+        hydroxyl_deepest = hydroxyl_depth.max(axis=1, keepdims=True) + 0.005
+        steepness = 100 * np.abs(slope).mean(axis=1, keepdims=True) + 0.005
+        hydroxyl_steepness = 100 * np.abs(hydroxyl_slope).mean(axis=1, keepdims=True) + 0.005
+        noise = 10 * median(rough) + 0.005
+        hydroxyl_noise = 10 * median(rough[:, max(first - 2, 0) :]) + 0.005
+        brightness = 0.25 * median(hydroxyl)
+        strengths = [deepest, hydroxyl_deepest, steepness, hydroxyl_steepness, noise, hydroxyl_noise, brightness]
+
+        known_error = (0, 0) if wavelength_error_nm is None else (1, min(wavelength_error_nm / 10, 1.0))
+        coverage = -0.5 * ~self._measured[:: self._POINTS_PER_COVERAGE_FLAG]
+        blocks = [
+            _spread(depth[:, self._every_second] / deepest, self._measured[::2]),
+            _spread(hydroxyl_depth / hydroxyl_deepest, self._hydroxyl_measured),
+            _spread(np.tanh(slope * (25 / steepness)), self._measured),
+            _spread(np.tanh(hydroxyl_slope * (35 / hydroxyl_steepness)), self._hydroxyl_measured),
+            np.tanh(0.4 * np.log(np.column_stack(strengths)) + 1),
+            np.tile([*known_error, *coverage], (len(spectra), 1)),
+        ]
+        return np.concatenate(blocks, axis=1, dtype=np.float32)
 
 
 class BandsSlopesAndDetail(BandsAndSlopes):
@@ -142,7 +122,6 @@ class BandsSlopesAndDetail(BandsAndSlopes):
 
     def __init__(self, grid_nm: Floats, measured: Bools) -> None:
         super().__init__(grid_nm, measured)
-        self._is_measured = measured[grid_nm >= self._HYDROXYL_FROM_NM]
         near_nm = self._measured_nm[self._first_hydroxyl :]
         self._detail = _local_parabolas(near_nm, self._TREND_FWHM_NM)
         self._detail -= _local_line_filters(near_nm, self._FINE_FWHM_NM)[: near_nm.size].toarray().T
@@ -156,9 +135,15 @@ class BandsSlopesAndDetail(BandsAndSlopes):
         inputs = super().compute(spectra, wavelength_error_nm)
         detail = np.log(spectra[:, self._first_hydroxyl :], dtype=float) @ self._detail
         strength = np.abs(detail[:, self._scaled_over]).mean(axis=1, keepdims=True) + 0.001
-        inputs[:, -1 - self._is_measured.size : -1][:, self._is_measured] = np.tanh(0.3 * detail / strength)
-        inputs[:, -1:] = np.tanh(0.5 * np.log(strength / 0.008))
-        return inputs
+        shape = _spread(np.tanh(0.3 * detail / strength), self._hydroxyl_measured)
+        return np.concatenate([inputs, shape, np.tanh(0.5 * np.log(strength / 0.008))], axis=1, dtype=np.float32)
+
+
+def _spread(values: Floats, measured: Bools) -> Floats:
+    """Lay (n, measured) values out on the whole grid, with zero where nothing was measured."""
+    inputs = np.zeros((len(values), measured.size), np.float32)
+    inputs[:, measured] = values
+    return inputs
 
 
 def _local_parabolas(wavelength_nm: Floats, fwhm_nm: float) -> Floats:

@@ -97,14 +97,14 @@ class Outputs:
 
     def scores(self, chances: Chances) -> Floats:
         """(n, minerals): the chance that each is the dominant one."""
-        return chances.dominant.take(self._group_places, axis=1) * chances.within_group
+        return chances.dominant[:, self._group_places] * chances.within_group
 
     @cached_property
     def _group_places(self) -> Ints:
         return np.array([self.kinds.index(group) for group in self.groups])
 
     def _within_groups(self, odds: Floats) -> Floats:
-        return odds / (odds @ self.membership).take(self._group_places, axis=1)
+        return odds / (odds @ self.membership)[:, self._group_places]
 
 
 def _normalised(odds: Floats) -> Floats:

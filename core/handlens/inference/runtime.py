@@ -43,25 +43,20 @@ class Int8Network:
             raise BundleError("the network is not a full-int8 model")
         self.input_size, self.output_size = int(self._input["shape"][-1]), int(self._output["shape"][-1])
         self.logit_step, zero = self._output["quantization"]
-        # Negative steps index it from the end.
-        self._logit_of_step = (np.r_[0:128, -128:0] - zero) * self.logit_step
-        self.logit_range = float(self._logit_of_step.min()), float(self._logit_of_step.max())
+        self.logit_range = (-128 - zero) * self.logit_step, (127 - zero) * self.logit_step
 
     def logits(self, inputs: Floats) -> Floats:
         """Turn (n, input_size) inputs into (n, output_size) logits."""
         scale, zero = self._input["quantization"]
-        steps = np.minimum(np.maximum(np.rint(inputs / scale + zero), -128), 127).astype(np.int8)
-        with self._lock:
-            outputs = self._run(steps) if len(steps) == 1 else self._run_many(steps)
-        logits: Floats = self._logit_of_step.take(outputs)
-        return logits
-
-    def _run_many(self, steps: _Steps) -> _Steps:
-        outputs = np.empty((len(steps), self.output_size), np.int8)
+        steps = np.rint(inputs / scale + zero).clip(-128, 127).astype(np.int8)
+        outputs = np.empty((len(steps), self.output_size))
+        # Whole batches, and then the rest one by one.
         batched = len(steps) - len(steps) % _BATCH_ROWS
-        for start, stop in pairwise([*range(0, batched, _BATCH_ROWS), *range(batched, len(steps) + 1)]):
-            outputs[start:stop] = self._run(steps[start:stop])
-        return outputs
+        with self._lock:
+            for start, stop in pairwise([*range(0, batched, _BATCH_ROWS), *range(batched, len(steps) + 1)]):
+                outputs[start:stop] = self._run(steps[start:stop])
+        logits: Floats = (outputs - self._output["quantization"][1]) * self.logit_step
+        return logits
 
     def _run(self, steps: _Steps) -> _Steps:
         if (rows := len(steps)) not in self._interpreters:

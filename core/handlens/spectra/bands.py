@@ -1,7 +1,5 @@
 """The position and depth of one absorption band, measured as The Spectral Geologist does."""
 
-from typing import Any
-
 import numpy as np
 
 from handlens.arrays import Floats
@@ -37,7 +35,7 @@ def measure_band(
     if quartic:
         fine_nm, centre_nm = np.linspace(window_nm[0], window_nm[-1], 81), window_nm.mean()
         coefficients = np.polynomial.polynomial.polyfit(window_nm - centre_nm, quotient.T, 4)
-        window_nm, quotient = fine_nm, np.polynomial.polynomial.polyval(fine_nm - centre_nm, coefficients)
+        return _lowest_vertex(fine_nm, np.polynomial.polynomial.polyval(fine_nm - centre_nm, coefficients))
     return _lowest_vertex(window_nm, quotient)
 
 
@@ -55,22 +53,12 @@ def distance_to_rival_nm(wavelength_nm: Floats, reflectance: Floats, low_nm: flo
 
 
 def _lowest_vertex(wavelength_nm: Floats, quotient: Floats) -> tuple[Floats, Floats]:
+    """The wavelength and depth of a parabola through each row's lowest sample and its neighbours, or NaN."""
     lowest = quotient.argmin(axis=1)
-    if len(quotient) == 1 and 0 < (at := int(lowest[0])) < wavelength_nm.size - 1 and quotient[0, at] < _ON_THE_HULL:
-        # In plain floats, one spectrum takes a fifth of the time.
-        vertex_nm, depth = _parabola_vertex(
-            wavelength_nm[at - 1 : at + 2].tolist(), quotient[0, at - 1 : at + 2].tolist()
-        )
-        return np.array([vertex_nm]), np.array([depth])
     around = np.minimum(np.maximum(lowest, 1), wavelength_nm.size - 2) + _NEIGHBOURS
     values = quotient[np.arange(len(quotient)), around]
     is_band = (lowest == around[1]) & (values[1] < _ON_THE_HULL)
-    return _parabola_vertex(wavelength_nm[around], np.where(is_band, values, np.nan))
-
-
-def _parabola_vertex(wavelength_nm: Any, quotient: Any) -> tuple[Any, Any]:
-    """Through three numbers or three arrays, of which the middle one is the lowest."""
-    (x0, x1, x2), (y0, y1, y2) = wavelength_nm, quotient
+    (x0, x1, x2), (y0, y1, y2) = wavelength_nm[around], np.where(is_band, values, np.nan)
     slope = (y1 - y0) / (x1 - x0)
     curvature = ((y2 - y1) / (x2 - x1) - slope) / (x2 - x0)
     vertex_nm = (x0 + x1) / 2 - slope / (2 * curvature)

@@ -42,7 +42,7 @@ def upper_hull(wavelength_nm: Floats, spectra: Floats) -> Floats:
         return np.empty(spectra.shape)
     step_nm: Floats = wavelength_nm[1:] - wavelength_nm[:-1]
     values = spectra.ravel()
-    if len(spectra) == 1:
+    if len(spectra) == 1:  # indices take many such hulls, so this sets the pace of a whole file's answers
         falls: Floats = (values[:-1] - values[1:]) / step_nm
     else:
         wavelength_nm, step_nm, falls = _end_to_end(wavelength_nm, step_nm, spectra)

@@ -5,8 +5,10 @@ None asks whether the index applies to the rock: `handlens.identification.scalar
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from handlens.arrays import Floats
 from handlens.spectra.bands import covers, measure_band
@@ -55,13 +57,18 @@ def band(name: str, wavelength_nm: Floats, spectra: Floats) -> tuple[Floats, Flo
 
 
 def _broad_band(wavelength_nm: Floats, spectra: Floats, low_nm: float, high_nm: float) -> tuple[Floats, Floats]:
-    """Averaged in wide cells first, since the lowest sample of so flat a band is placed by the noise."""
+    """Measure a band on wide cells, since the lowest sample of so flat a band is placed by the noise."""
     if not covers(wavelength_nm, low_nm, high_nm):
         return np.full(len(spectra), np.nan), np.full(len(spectra), np.nan)
+    grid_nm, averaging = _wide_cells(np.asarray(wavelength_nm, float).tobytes(), low_nm, high_nm)
+    return measure_band(grid_nm, spectra @ averaging, low_nm, high_nm)
+
+
+@lru_cache(maxsize=8)  # the spectra of a file share their axis
+def _wide_cells(axis: bytes, low_nm: float, high_nm: float) -> tuple[Floats, csc_array]:
+    """The centres of the cells, and the (bands, cells) matrix that averages them."""
     grid_nm = np.linspace(low_nm, high_nm, round(2 * (high_nm - low_nm) / _FERRIC_CELL_NM))
-    return measure_band(
-        grid_nm, spectra @ resampling_matrix(wavelength_nm, grid_nm, _FERRIC_CELL_NM).T, low_nm, high_nm
-    )
+    return grid_nm, resampling_matrix(np.frombuffer(axis), grid_nm, _FERRIC_CELL_NM).T
 
 
 def band_as_far_as_measured(

@@ -15,11 +15,9 @@ _NEAR_NM, _FEWEST_BANDS = 250.0, 10
 
 
 def median(values: Floats) -> Floats:
-    """The upper median along the last axis, at a fifth of the cost of np.median on one spectrum."""
+    """The upper median along the last axis. Released bundles depend on it, and np.median would average two values."""
     middle = values.shape[-1] // 2
-    ordered = values.copy()
-    ordered.partition(middle)
-    return ordered[..., middle]
+    return np.partition(values, middle)[..., middle]
 
 
 def roughness(spectra: Floats) -> Floats:

@@ -160,7 +160,7 @@ def _denoised(library: Library) -> Floats:
     spectra[barren] = blur(WORK_NM, upper_hull(WORK_NM, spectra[barren]), 100) * hull_quotient(
         WORK_NM, blur(WORK_NM, spectra[barren], 350)
     )
-    impure = np.tile(((WORK_NM - 2050) / 80).clip(0, 1), (broad.sum(), 1))
+    impure = np.tile(((WORK_NM - 2050) / 80).clip(0, 1), (int(broad.sum()), 1))
     impure[library.labels[broad] == "goethite"] *= ((2330 - WORK_NM) / 60).clip(0, 1)  # its band at 2410 nm is its own
     spectra[broad] += (blur(WORK_NM, spectra[broad], 130) - spectra[broad]) * impure
     return np.asarray(spectra.clip(0.003))

@@ -69,7 +69,7 @@ class RockSimulator:
         labels, shares = self._assemblages(count, rng)
         soil = rng.random(count) < self._soil_chance
         if soil.any():
-            labels[soil], shares[soil] = self._soils.assemblages(soil.sum(), _PARTS, rng)
+            labels[soil], shares[soil] = self._soils.assemblages(int(soil.sum()), _PARTS, rng)
         disorder = soil * (1 - rng.random(count))
         reflectance, strengths = self._mix(labels, shares, disorder, range_index, rng)
         # Glints and coarse grains add light that has not passed through the mineral, and flatten deep bands.
@@ -79,7 +79,7 @@ class RockSimulator:
         wet = rng.random(count) < self._settings.wet * np.where(soil, 1.8, 1)
         dark = ~wet & (rng.random(count) < np.where(soil, 0.1, 0.25))
         brightest = rng.uniform(np.where(soil, 0.15, 0.25), np.where(soil | wet, 0.8, 1.1))
-        brightest[dark] = _log_uniform(0.04, 0.45, dark.sum(), rng)
+        brightest[dark] = _log_uniform(0.04, 0.45, int(dark.sum()), rng)
         reflectance *= (brightest / reflectance.max(axis=1))[:, None].astype(np.float32)
         water_depth = np.zeros(count)
         reflectance[wet], water_depth[wet], band_left = self._wetter.wet(reflectance[wet], rng)

@@ -74,7 +74,7 @@ class Sensor:
         per_band = (6 / np.median(np.diff(axis_nm))) ** 0.5 * (rise if self.noise_shape is None else self.noise_shape)
         white = rng.standard_normal(seen.shape, np.float32)
         # An ASD interpolates between far fewer detector readings than it has bands.
-        grain = blur(axis_nm, white, rng.choice([0, 0, rng.uniform(4, 10)]))
+        grain = blur(axis_nm, white, float(rng.choice([0, 0, rng.uniform(4, 10)])))
         return np.asarray(seen + grain * per_band * level)
 
 
@@ -83,10 +83,10 @@ def random_sensor(rng: np.random.Generator) -> Sensor:
     if rng.random() < _INTERFEROMETERS:
         # Repeated scans of soils on a NeoSpectra differ only within 93 µm of path difference.
         interferometer = Interferometer(rng.uniform(75, 115), rng.uniform(0, 2))
-        axis_nm = interferometer.axis_nm(rng.choice([1350, 1353, rng.uniform(1250, 1400)]))
+        axis_nm = interferometer.axis_nm(float(rng.choice([1350, 1353, rng.uniform(1250, 1400)])))
         return Sensor(range_index_of(axis_nm[0]), axis_nm, 0, error_nm, interferometer=interferometer)
     range_index = int(rng.choice(len(RANGE_STARTS_NM), p=_RANGE_CHANCES))
-    low_nm = RANGE_STARTS_NM[range_index] + rng.choice([0, rng.uniform(-20, 20)])
+    low_nm = RANGE_STARTS_NM[range_index] + float(rng.choice([0, rng.uniform(-20, 20)]))
     if rng.random() < 0.2:
         low_nm = rng.uniform(*_RANGE_LIMITS_NM[range_index : range_index + 2])
     high_nm = rng.choice(
