@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from cattrs import ClassValidationError, Converter
-from cattrs.gen import make_dict_structure_fn
+from cattrs.gen import make_dict_structure_fn, override
 
 from handlens.errors import InputError
 
@@ -121,8 +121,10 @@ def _converter(*, ignore_unknown: bool) -> Converter:
 
     @converter.register_structure_hook_factory(is_dataclass)
     def table_hook(kind: Any) -> Callable[[Any, Any], Any]:
-        build = make_dict_structure_fn(kind, converter)
-        needed = {key.name: key.default is key.default_factory is MISSING for key in fields(kind)}
+        # A field named `with_` is the key `with`.
+        renamed: dict[str, Any] = {key.name: override(rename=key.name.removesuffix("_")) for key in fields(kind)}
+        build = make_dict_structure_fn(kind, converter, **renamed)
+        needed = {key.name.removesuffix("_"): key.default is key.default_factory is MISSING for key in fields(kind)}
 
         def hook(table: Any, _: Any) -> Any:
             _require(isinstance(table, dict), "a table", table)

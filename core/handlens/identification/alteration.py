@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from handlens.errors import InputError
 from handlens.identification.candidates import known_names, preset_named
 from handlens.identification.findings import Alteration, Mineral
 from handlens.inference.model import Model
 from handlens.text import read_text
+from handlens.validation import between, structure
 
-_FIRST_KEYS = ("name", "any", "with", "without", "caveat")
-_KEYS = {1: _FIRST_KEYS, 2: (*_FIRST_KEYS, "presets", "least_confidence", "least_share", "main")}  # by format_version
+_KEYS_SINCE_FORMAT_2 = {"presets", "least_confidence", "least_share", "main"}
 SHIPPED_RULES = Path(__file__).with_name("alteration.toml")
 
 
@@ -47,6 +47,21 @@ class Rule:
         return not self.main or 2 * _share(_among(counted, self.any_of | self.with_one_of)) >= _share(found)
 
 
+@dataclass(frozen=True)
+class _Entry:
+    """A [[rule]] as it is written, where one name may stand for a list of names."""
+
+    name: Any
+    any: Any
+    with_: Any = ()
+    without: Any = ()
+    caveat: Any = ""
+    presets: Any = ()
+    least_confidence: Annotated[float, between(0, 1)] = 0.0
+    least_share: Annotated[float, between(0, 1)] = 0.0
+    main: bool = False
+
+
 def _among(minerals: Sequence[Mineral], labels: frozenset[str]) -> list[Mineral]:
     return [mineral for mineral in minerals if mineral.name in labels or mineral.group in labels]
 
@@ -71,7 +86,7 @@ def read_rules(path: str | os.PathLike[str], model: Model | None = None) -> tupl
     known = known_names(model)
     try:
         table = tomllib.loads(read_text(Path(path)))
-        if (version := table.pop("format_version", 1)) not in tuple(_KEYS):
+        if (version := table.pop("format_version", 1)) not in (1, 2):
             raise InputError(f"format_version is {version!r}, and this release reads the numbers 1 and 2")
         if set(table) != {"rule"} or not isinstance(table["rule"], list):
             raise InputError("expected [[rule]] tables and nothing else")
@@ -80,39 +95,21 @@ def read_rules(path: str | os.PathLike[str], model: Model | None = None) -> tupl
         raise InputError(f"{path}: {error}") from error
 
 
-def _rule(number: int, entry: Any, known: set[str], version: int) -> Rule:
-    if not isinstance(entry, dict) or not entry.get("name") or not entry.get("any"):
+def _rule(number: int, table: Any, known: set[str], version: int) -> Rule:
+    entry = structure(table, _Entry, f"rule {number}")
+    if not (entry.name and entry.any):
         raise InputError(f"rule {number} needs a name and a list called any")
-    if unknown := set(entry) - set(keys := _KEYS[version]):
-        hint = "it needs format_version = 2" if min(unknown) in _KEYS[2] else f"use {', '.join(keys)}"
-        raise InputError(f"rule {number}: unknown key {min(unknown)!r}; {hint}")
+    if version == 1 and (later := _KEYS_SINCE_FORMAT_2 & set(table)):
+        raise InputError(f"rule {number}: {min(later)} needs format_version = 2")
+    names = _names(entry.any), _names(entry.with_), _names(entry.without)
+    if strange := frozenset().union(*names) - known:
+        raise InputError(f"rule {number}: {min(strange)!r} is not a mineral or group that Handlens knows")
+    alteration, presets = Alteration(str(entry.name), str(entry.caveat)), map(preset_named, _names(entry.presets))
+    return Rule(alteration, *names, frozenset(presets), entry.least_confidence, entry.least_share, entry.main)
 
-    def listed(key: str) -> frozenset[str]:
-        given = entry.get(key, [])
-        return frozenset(str(name).strip().lower() for name in (given if isinstance(given, list) else [given]))
 
-    def names(key: str) -> frozenset[str]:
-        if strange := listed(key) - known:
-            raise InputError(f"rule {number}: {min(strange)!r} is not a mineral or group that Handlens knows")
-        return listed(key)
-
-    def fraction(key: str) -> float:
-        if type(value := entry.get(key, 0)) not in (int, float) or not 0 <= value <= 1:
-            raise InputError(f"rule {number}: {key} must be a number from 0 to 1")
-        return float(value)
-
-    if not isinstance(main := entry.get("main", False), bool):
-        raise InputError(f"rule {number}: main must be true or false")
-    return Rule(
-        Alteration(str(entry["name"]), str(entry.get("caveat", ""))),
-        names("any"),
-        names("with"),
-        names("without"),
-        presets=frozenset(map(preset_named, listed("presets"))),
-        least_confidence=fraction("least_confidence"),
-        least_share=fraction("least_share"),
-        main=main,
-    )
+def _names(given: Any) -> frozenset[str]:
+    return frozenset(str(name).strip().lower() for name in (given if isinstance(given, list | tuple) else [given]))
 
 
 @cache

@@ -119,7 +119,7 @@ def test_rules_of_format_1_count_every_mineral_under_any_preset(rules, heading, 
     [
         (1, "main = true", "needs format_version = 2"),
         (2, "least_share = 30", "from 0 to 1"),
-        (2, 'least_confidence = "high"', "from 0 to 1"),
+        (2, 'least_confidence = "high"', "rule 1 least_confidence must be a number"),
         (2, "main = 1", "true or false"),
         (2, 'presets = ["vms"]', "no preset is named 'vms'"),
         (3, "", "reads the numbers 1 and 2"),

@@ -12,7 +12,7 @@ from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.identification.candidates import plain_name
 from handlens.identification.cleaning import Cleaner
-from handlens.identification.minerals import FAMILIES, GROUPS, RARE_EARTHS
+from handlens.identification.minerals import is_only_a_group
 from handlens.identification.quality import faults, saturated_rows
 from handlens.inference.outputs import NO_MINERAL
 from handlens.inference.preprocessing import Preprocessing
@@ -38,7 +38,7 @@ def screen(spectra: Sequence[Labelled], recipe: Recipe, skipped: Collection[str]
             reasons["of mixtures, which only evaluate uses"] += 1
         elif unwanted := [name for name in map(plain_name, (*given.labels, label)) if name in skipped]:
             reasons[f"labelled {unwanted[0]}"] += 1
-        elif label not in recipe.labels and label in (*GROUPS, *FAMILIES, RARE_EARTHS, *NO_MINERAL):
+        elif label not in recipe.labels and (is_only_a_group(label) or label in NO_MINERAL):
             reasons[f"labelled {label}"] += 1
         elif label not in recipe.labels:
             unknown.setdefault(label, spectrum.title)

@@ -1,8 +1,7 @@
 """A recipe from its TOML file, checked so that no mistake waits for the middle of a run."""
 
-import math
 import tomllib
-from dataclasses import fields
+from dataclasses import make_dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,10 @@ from handlens.inference.outputs import NO_MINERAL
 from handlens.inference.preprocessing import Preprocessing
 from handlens.spectra.resample import WIDEST_STEP_NM
 from handlens.text import read_text
+from handlens.validation import structure
 from handlens_training.recipes.recipe import (
     MOST_MINERALS,
     FieldAugmentation,
-    InstrumentProfile,
-    Optimiser,
     PaperAugmentation,
     Recipe,
     check_mineral_names,
@@ -46,16 +44,12 @@ def load_recipe(name_or_path: str) -> Recipe:
 
 
 def recipe_from(table: dict[str, Any]) -> Recipe:
-    """From a TOML file's table, or from what a bundle records."""
+    """Build and check a recipe from a TOML file's table, or from what a bundle records."""
     if table["heads"] not in _AUGMENTATIONS:
         raise ValueError(f"heads must be {' or '.join(_AUGMENTATIONS)}")
-    parts = {
-        "preprocessing": _part(Preprocessing, table["preprocessing"]),
-        "augmentation": _part(_AUGMENTATIONS[table["heads"]], table["augmentation"]),
-        "optimiser": _part(Optimiser, table["optimiser"]),
-        "instrument": _part(InstrumentProfile, table["instrument"]) if table.get("instrument") else None,
-    }
-    recipe: Recipe = _part(Recipe, table | parts)
+    # The heads decide which kind of augmentation the table must hold.
+    kind = make_dataclass("Recipe", [("augmentation", _AUGMENTATIONS[table["heads"]])], bases=(Recipe,), frozen=True)
+    recipe = Recipe(**vars(structure(table | {"instrument": table.get("instrument") or None}, kind)))
     _check(recipe)
     return recipe
 
@@ -91,28 +85,17 @@ def _read_table(path: Path) -> dict[str, Any]:
     return merged
 
 
-def _part(kind: type, table: dict[str, Any]) -> Any:
-    known = [setting.name for setting in fields(kind)]
-    if unknown := set(table) - set(known):
-        raise ValueError(f"unknown key {min(unknown)!r}; beside it can stand {', '.join(known)}")
-    for setting in fields(kind):
-        value, kinds = table.get(setting.name, 0), {float: (int, float), int: (int,)}.get(setting.type)  # type: ignore[arg-type]
-        if kinds and not (type(value) in kinds and 0 <= value < math.inf):
-            raise ValueError(f"{setting.name} must be a {'whole ' * (setting.type is int)}number, zero or more")
-    return kind(**table)
-
-
 def _check(recipe: Recipe) -> None:
     optimiser = recipe.optimiser
-    if not (isinstance(recipe.name, str) and 0 < len(recipe.name) <= 100 and recipe.name.isprintable()):
+    if not 0 < len(recipe.name) <= 100:
         raise ValueError("name must be one line of 1 to 100 characters")
     if not (0 < optimiser.batch_size <= recipe.examples <= _MOST_EXAMPLES and optimiser.epochs):
         raise ValueError(f"epochs and batch_size must be above zero, and examples from one batch to {_MOST_EXAMPLES:,}")
-    if optimiser.name not in ("adadelta", "adamw") or optimiser.dropout >= 1 or not optimiser.learning_rate:
-        raise ValueError("the optimiser must be adadelta or adamw, with a learning_rate above 0 and a dropout below 1")
+    if optimiser.dropout >= 1 or not optimiser.learning_rate:
+        raise ValueError("the optimiser needs a learning_rate above 0 and a dropout below 1")
     if optimiser.consistency and recipe.heads != "assemblage":
         raise ValueError("consistency needs the heads of the field recipe")
-    if not all(0 < weight < math.inf for weight in recipe.minerals.values()):
+    if not all(recipe.minerals.values()):
         raise ValueError("each of [minerals] needs a weight above zero")
     if not 2 <= len(recipe.outputs.minerals) <= MOST_MINERALS:
         raise ValueError(f"[minerals] must name from 2 to {MOST_MINERALS}")
@@ -125,7 +108,7 @@ def _check(recipe: Recipe) -> None:
         and 0.1 <= profile.step_nm <= WIDEST_STEP_NM
         and profile.fwhm_nm <= _WIDEST_FWHM_NM
         and profile.noise
-        and all(0 <= level < 1 for level in profile.noise)
+        and all(level < 1 for level in profile.noise)
     ):
         raise ValueError(
             f"[instrument] needs a range, a step from 0.1 to {WIDEST_STEP_NM:g} nm, "
@@ -146,16 +129,13 @@ def _check_shape(architecture: str, preprocessing: Preprocessing) -> None:
 
 
 def _check_rocks(augmentation: FieldAugmentation, minerals: set[str]) -> None:
-    if len(augmentation.parts) != 3 or min(augmentation.parts) < 0 or abs(sum(augmentation.parts) - 1) > 1e-9:
+    if len(augmentation.parts) != 3 or abs(sum(augmentation.parts) - 1) > 1e-9:
         raise ValueError("parts must be three chances that add up to 1")
-    weights = augmentation.no_mineral
-    if set(weights) != set(NO_MINERAL) or not all(0 <= weight < math.inf for weight in weights.values()):
+    if set(augmentation.no_mineral) != set(NO_MINERAL):
         raise ValueError(f"no_mineral must weigh {', '.join(NO_MINERAL)}, each with zero or more")
     if not 0 < augmentation.weakest <= 0.7:
         raise ValueError("weakest must be above zero, and at most 0.7")
-    if not all(
-        len(row) == 2 and 0 < row[0] <= 1 and 0 < row[1] < math.inf for row in augmentation.soil_minerals.values()
-    ):
+    if not all(len(row) == 2 and 0 < row[0] <= 1 and row[1] for row in augmentation.soil_minerals.values()):
         raise ValueError("each of soil_minerals needs a chance and a strength, both above zero")
     if unknown := set(chain(*augmentation.assemblages, augmentation.soil_minerals)) - minerals:
         raise ValueError(f"{min(unknown)!r} is in an assemblage or in soil_minerals, but not in [minerals]")

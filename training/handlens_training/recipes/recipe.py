@@ -2,62 +2,72 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 from handlens.errors import InputError
 from handlens.identification.candidates import plain_name
 from handlens.identification.minerals import FAMILIES, group_of, is_only_a_group
 from handlens.inference.outputs import NO_MINERAL, UNNAMED_PREFIX, Outputs
 from handlens.inference.preprocessing import Preprocessing
+from handlens.validation import Line
 from handlens_training.usgs_labels import usual_label
 
 MOST_MINERALS = 500
 _LONGEST_MINERAL_NAME = 40
 
 
+def _zero_or_more(value: float) -> None:
+    if value < 0:
+        raise ValueError(f"must be zero or more, not {value}")
+
+
+Amount = Annotated[float, _zero_or_more]
+Count = Annotated[int, _zero_or_more]
+
+
 @dataclass(frozen=True)
 class PaperAugmentation:
-    gain: float
-    shift_nm: float
-    noise: float
+    gain: Amount
+    shift_nm: Amount
+    noise: Amount
 
 
 @dataclass(frozen=True)
 class FieldAugmentation:
-    no_mineral: dict[str, float]
-    blended: float
-    extrapolation: float
-    band_spread: float
-    hull_spread: float
-    warp_nm: float
-    composition: float
-    sharpening: float
-    hapke: float
-    impostors: float
-    parts: list[float]
-    impurity: float
-    weak: float
-    weakest: float
-    tilt: float
-    iron: float
-    water: float
-    wet: float
+    no_mineral: dict[str, Amount]
+    blended: Amount
+    extrapolation: Amount
+    band_spread: Amount
+    hull_spread: Amount
+    warp_nm: Amount
+    composition: Amount
+    sharpening: Amount
+    hapke: Amount
+    impostors: Amount
+    parts: list[Amount]
+    impurity: Amount
+    weak: Amount
+    weakest: Amount
+    tilt: Amount
+    iron: Amount
+    water: Amount
+    wet: Amount
     assemblages: list[list[str]]
-    texture: float = 0.0
-    soil: float = 0.0
-    soil_minerals: dict[str, list[float]] = field(default_factory=dict)
+    texture: Amount = 0.0
+    soil: Amount = 0.0
+    soil_minerals: dict[str, list[Amount]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Optimiser:
     name: Literal["adadelta", "adamw"]
-    learning_rate: float
-    epochs: int
-    batch_size: int
-    dropout: float
-    weight_decay: float = 0.0
-    consistency: float = 0.0  # the weight of a loss for unlike answers to two presses on one rock
-    patience: int = 0  # stop after this many epochs without a better loss on fresh examples; 0 never stops early
+    learning_rate: Amount
+    epochs: Count
+    batch_size: Count
+    dropout: Amount
+    weight_decay: Amount = 0.0
+    consistency: Amount = 0.0  # the weight of a loss for unlike answers to two presses on one rock
+    patience: Count = 0  # stop after this many epochs without a better loss on fresh examples; 0 never stops early
 
     @property
     def presses(self) -> int:
@@ -69,23 +79,23 @@ class Optimiser:
 class InstrumentProfile:
     """`noise` is the standard deviation of reflectance per 6 nm band, at even steps from `low_nm` to `high_nm`."""
 
-    low_nm: float
-    high_nm: float
-    step_nm: float
-    fwhm_nm: float
-    noise: list[float]
+    low_nm: Amount
+    high_nm: Amount
+    step_nm: Amount
+    fwhm_nm: Amount
+    noise: list[Amount]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    name: str
+    name: Line
     heads: str
-    examples: int
-    minerals: dict[str, float]
+    examples: Count
+    minerals: dict[str, Amount]
     preprocessing: Preprocessing
     augmentation: PaperAugmentation | FieldAugmentation
     optimiser: Optimiser
-    temperature: float = 1.0
+    temperature: Amount = 1.0
     architecture: str = "mlp_s"
     instrument: InstrumentProfile | None = None  # None trains for any
 
