@@ -35,7 +35,7 @@ def structure(table: object, kind: type[T], name: str = "", *, ignore_unknown: b
     keys = []
     while isinstance(error, ClassValidationError):
         of_keys, of_table = error.group_exceptions()
-        keys += [note.name for _, note in of_keys[:1]]
+        keys += [note.name.removesuffix("_") for _, note in of_keys[:1]]
         error = of_keys[0][0] if of_keys else of_table[0]
     key = keys.pop() if keys and isinstance(error, _WrongValueError) else ""
     words = f"[{'.'.join(keys)}]" if keys else name, key, str(error)

@@ -29,7 +29,9 @@ _LEAST_SIGNIFICANCE = 5.0
 
 
 def has_foreign_bands(wavelength_nm: Floats, light: Floats, ripple: float) -> bool:
-    """`light` is (pixels,) in any unit, on an axis that runs either way. What is not above zero is skipped.
+    """Whether the light shows a material's bands, which a white panel lacks.
+
+    `light` is (pixels,) in any unit, on an axis that runs either way. What is not above zero is skipped.
 
     `ripple` is the RMS share by which it may stray from smoothness even on an instrument without noise.
     """

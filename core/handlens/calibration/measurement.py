@@ -10,7 +10,10 @@ from handlens.calibration.wavelength import WavelengthCalibration
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """`calibration` is None where the wavelengths were never checked against a standard."""
+    """A raw reading, with all that turns it into reflectance.
+
+    `calibration` is None where the wavelengths were never checked against a standard.
+    """
 
     instrument: Instrument
     sample: Reading
@@ -20,13 +23,13 @@ class Measurement:
 
     @property
     def wavelength_nm(self) -> Floats:
-        """(pixels,), in the instrument's order."""
+        """The (pixels,) calibrated wavelengths, in the instrument's order."""
         factory_nm = self.instrument.wavelength_nm
         return self.calibration.apply(factory_nm) if self.calibration else factory_nm
 
     @property
     def reflectance(self) -> Floats:
-        """(pixels,), absolute, and NaN at unusable pixels."""
+        """The (pixels,) absolute reflectance, which is NaN at unusable pixels."""
         return self.references.relative_to_white(self.sample) * self.references.panel.reflectance(self.wavelength_nm)
 
     @property

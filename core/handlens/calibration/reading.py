@@ -7,7 +7,9 @@ from handlens.arrays import Bools, Floats
 
 @dataclass(frozen=True, eq=False)
 class Instrument:
-    """`wavelength_nm` is the factory axis, (pixels,), in the order of the counts. It may descend or be uneven.
+    """One spectrometer's identity and axis.
+
+    `wavelength_nm` is the factory axis, (pixels,), in the order of the counts. It may descend or be uneven.
 
     `saturation_counts` is the level from which a pixel is not believed, or None where no such level is known.
     """
@@ -21,7 +23,9 @@ class Instrument:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """`counts` and `saturated` are (pixels,). What an instrument cannot set or measure is None.
+    """The counts of one exposure, or the mean of several.
+
+    `counts` and `saturated` are (pixels,). What an instrument cannot set or measure is None.
 
     `temperature_c` is that of the optics or housing. `gain` names the settings of an instrument that chooses its own:
     readings can be compared only where it is the same.

@@ -53,7 +53,10 @@ class References:
         return ratio
 
     def saturates(self, sample: Reading) -> bool:
-        """A pixel that is stuck high in the references too does not count against the sample."""
+        """Whether a sample's reading is saturated.
+
+        A pixel that is stuck high in the references too does not count against the sample.
+        """
         return bool((sample.saturated & self.usable()).any())
 
 

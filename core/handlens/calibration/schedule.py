@@ -9,7 +9,10 @@ _S_PER_HOUR = 3600
 
 @dataclass(frozen=True)
 class CheckSchedule:
-    """A check is due `check_every_h` after the last, or once the instrument is `check_drift_c` warmer or cooler."""
+    """When to check the wavelengths.
+
+    A check is due `check_every_h` after the last, or once the instrument is `check_drift_c` warmer or cooler.
+    """
 
     check_every_h: float = 8.0
     check_drift_c: float = 10.0

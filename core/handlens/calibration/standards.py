@@ -14,7 +14,9 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class Standard:
-    """A film is laid on the white panel, so that the panel's own curve cancels.
+    """A material whose bands calibrate the wavelengths.
+
+    A film is laid on the white panel, so that the panel's own curve cancels.
 
     Over `range_nm`, the template may leave `most_misfit` of a scan's RMS contrast unexplained. A manufactured film
     varies less than a mineral does.

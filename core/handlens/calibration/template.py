@@ -15,14 +15,19 @@ _LIGHT_SMOOTHING_NM = 20.0  # evens out the pixels' gains, which are no part of 
 
 
 class Template:
-    """`light` is the lamp's spectrum as the detector sees it, on the ascending axis `light_nm`."""
+    """A standard as an instrument would see it.
+
+    `light` is the lamp's spectrum as the detector sees it, on the ascending axis `light_nm`.
+    """
 
     def __init__(self, standard: Standard, panel: WhitePanel, light_nm: Floats, light: Floats) -> None:
         self._grid_nm, self._spectrum, self._panel = _curves(standard, panel)
         self._light = blur(self._grid_nm, np.interp(self._grid_nm, light_nm, light), _LIGHT_SMOOTHING_NM)
 
     def seen(self, true_nm: Floats, strength: float | Floats, fwhm_nm: float) -> Floats:
-        """Relative to the white, up to a factor. `strength` scales absorbance, as thickness or grain size does.
+        """The standard's spectrum relative to the white, up to a factor.
+
+        `strength` scales absorbance, as thickness or grain size does.
 
         With (n,) strengths, the result has one more axis, in front.
         """
@@ -48,14 +53,14 @@ def _curves(standard: Standard, panel: WhitePanel) -> tuple[Floats, Floats, Floa
     )
 
 
-def misfit(axis_nm: Floats, scan: Floats, seen: Floats, continuum_degree: int) -> Floats:
-    """What is left of a (pixels,) scan after each of the (..., pixels) templates, times its best smooth continuum."""
+def misfit(axis_nm: Floats, spectrum: Floats, seen: Floats, continuum_degree: int) -> Floats:
+    """What is left of a (pixels,) spectrum after each of the (..., pixels) templates, times its best continuum."""
     terms = np.vander((axis_nm - axis_nm.mean()) / np.ptp(axis_nm), continuum_degree + 1) * seen[..., None]
-    continuum = np.linalg.solve(terms.swapaxes(-1, -2) @ terms, (scan @ terms)[..., None])
-    left: Floats = scan - (terms @ continuum)[..., 0]
+    continuum = np.linalg.solve(terms.swapaxes(-1, -2) @ terms, (spectrum @ terms)[..., None])
+    left: Floats = spectrum - (terms @ continuum)[..., 0]
     return left
 
 
-def contrast(axis_nm: Floats, scan: Floats, continuum_degree: int) -> float:
+def contrast(axis_nm: Floats, spectrum: Floats, continuum_degree: int) -> float:
     """The RMS of all that is not continuum, which is what a template has to explain."""
-    return float(np.std(misfit(axis_nm, scan, np.ones_like(scan), continuum_degree)))
+    return float(np.std(misfit(axis_nm, spectrum, np.ones_like(spectrum), continuum_degree)))

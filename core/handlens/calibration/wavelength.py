@@ -7,7 +7,9 @@ from handlens.arrays import Floats
 
 @dataclass(frozen=True)
 class WavelengthCalibration:
-    """true = factory + offset_nm + slope * (factory - pivot_nm). The slope is 0 where the range cannot show one.
+    """A linear correction of the factory wavelengths.
+
+    true = factory + offset_nm + slope * (factory - pivot_nm). The slope is 0 where the range cannot show one.
 
     `fwhm_nm` is the resolution that fitted best. `residuals_nm` holds (band, what its own shift differs from the
     line by) for each band of the standard. `uncertainty_nm` bounds the error left between 1300 and 2500 nm.

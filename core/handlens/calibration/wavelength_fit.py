@@ -46,7 +46,10 @@ class _Window(NamedTuple):
 
 
 class _BandFit(NamedTuple):
-    """One value per band. `misfit` is the RMS left over as a share of the band's own."""
+    """The fit of a standard's bands, with one value per band.
+
+    `misfit` is the RMS left over as a share of the band's own.
+    """
 
     shift_nm: Floats
     error_nm: Floats
@@ -66,7 +69,7 @@ def fit_wavelengths(
     panel: WhitePanel = SPECTRALON,
     standards: Sequence[Standard] = STANDARDS,
 ) -> WavelengthCalibration:
-    """Fit whichever of `standards` the (pixels,) scan shows, or raise CalibrationError.
+    """Fit whichever of `standards` the (pixels,) spectrum shows, or raise CalibrationError.
 
     The scan is relative to the white, without the panel's curve. Its axis may run either way, and NaN is skipped.
     `light_counts` is the white minus the dark. Without it, the lamp's spectrum is taken to be flat.
@@ -127,7 +130,7 @@ def _window(band: Band, axis_nm: Floats, scan: Floats, true_nm: Floats) -> _Wind
 
 
 def _windows(standard: Standard, axis_nm: Floats, scan: Floats) -> list[_Window]:
-    """The bands that the scan covers, on both flanks."""
+    """The bands that the spectrum covers, on both flanks."""
     windows = (_window(band, axis_nm, scan, axis_nm) for band in standard.bands)
     return [
         window
@@ -138,7 +141,10 @@ def _windows(standard: Standard, axis_nm: Floats, scan: Floats) -> list[_Window]
 
 
 def _search_shifts(template: Template, windows: list[_Window]) -> Floats:
-    """A coarse search, so that the fit does not settle on a neighbouring band. Most wrong materials end here."""
+    """Search coarsely for the shift, so that the fit does not settle on a neighbouring band.
+
+    Most wrong materials end here.
+    """
     trial_nm = np.arange(-18.0, 19.0, 2.0)
     shifts_nm = []
     for window in windows:
@@ -189,7 +195,7 @@ def _fit_bands(template: Template, windows: list[_Window], start_nm: Floats, slo
 def _line_through(
     standard: Standard, centres_nm: Floats, fit: _BandFit, axis_nm: Floats
 ) -> tuple[WavelengthCalibration, float]:
-    """Also return the standard error that noise leaves at the worse end of the range."""
+    """Fit a line to the bands' shifts, and give the standard error that noise leaves at the worse end of the range."""
     seen_at_nm = centres_nm - fit.shift_nm
     weights = 1 / np.hypot(fit.error_nm, _BAND_UNCERTAINTY_NM)
     pivot_nm = float(axis_nm[0] + axis_nm[-1]) / 2
@@ -222,7 +228,7 @@ def _line_through(
 def _overall_misfit(
     standard: Standard, template: Template, calibration: WavelengthCalibration, axis_nm: Floats, scan: Floats
 ) -> float:
-    """With one strength for all bands. It is large where the scan has bands that the standard lacks."""
+    """The misfit with one strength for all bands. It is large where the spectrum has bands that the standard lacks."""
     true_nm = calibration.apply(axis_nm)
     inside = (true_nm >= standard.range_nm[0]) & (true_nm <= standard.range_nm[1])
 

@@ -23,7 +23,7 @@ _OR_FORGET_IT = 'or choose "Lamp or probe changed"'
 
 
 def require_steady(factory_nm: Floats, references: References, white_again: Reading) -> None:
-    """The white, measured again as a sample, must be a flat and quiet line at 1."""
+    """Refuse a white that, measured again as a sample, is not a flat and quiet line at 1."""
     level, noise = level_and_noise(factory_nm, references.relative_to_white(white_again))
     if noise > _MOST_WHITE_NOISE:
         raise CalibrationError("the white is too noisy: check the lamp, and that the probe is on the white panel")
@@ -32,14 +32,20 @@ def require_steady(factory_nm: Floats, references: References, white_again: Read
 
 
 def require_no_bands(factory_nm: Floats, references: References) -> None:
-    """Needs no earlier white. A pale rock without bands, such as vein quartz, passes."""
+    """Refuse a white that shows bands, which needs no earlier white.
+
+    A pale rock without bands, such as vein quartz, passes.
+    """
     lamp = references.light_counts * references.usable() / references.panel.reflectance(factory_nm)
     if has_foreign_bands(factory_nm, lamp, _RIPPLE_OF_A_LAMP):
         raise CalibrationError(_HAS_BANDS)
 
 
 def require_like_last(factory_nm: Floats, last: References, new: References) -> None:
-    """The two may differ in exposure, but not in gain. A brighter white passes: then the last one was the worse."""
+    """Refuse a white that is unlike the last one.
+
+    The two may differ in exposure, but not in gain. A brighter white passes: then the last one was the worse.
+    """
     ratio = np.full(factory_nm.shape, np.nan)
     np.divide(_light_rate(new), _light_rate(last), ratio, where=last.usable())
     level = float(np.nanmedian(ratio))
@@ -52,7 +58,10 @@ def require_like_last(factory_nm: Floats, last: References, new: References) -> 
 
 
 def outshines(references: References, sample: Reading) -> bool:
-    """No rock is much brighter than the panel. A glint that saturates is a fault of that scan alone."""
+    """Whether a sample is much brighter than the panel, as no rock is.
+
+    A glint that saturates is a fault of that scan alone.
+    """
     return not references.saturates(sample) and bool(
         np.nanmedian(references.relative_to_white(sample)) > _BRIGHTEST_ROCK
     )

@@ -51,7 +51,10 @@ def add_rare_earths(verdict: Verdict, *, listed: bool) -> None:
 
 
 def _add(verdict: Verdict, mineral: Mineral) -> None:
-    """The reason for a decline stays, as a flag or a note. A full list gives up the network's weakest mineral."""
+    """Add a mineral to the verdict.
+
+    The reason for a decline stays, as a flag or a note. A full list gives up the network's weakest mineral.
+    """
     if verdict.status == "ambiguous":
         verdict.notes.append(wording.AMBIGUOUS_NOTE)
     if verdict.off_list_group:

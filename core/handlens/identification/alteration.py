@@ -21,7 +21,10 @@ SHIPPED_RULES = Path(__file__).with_name("alteration.toml")
 
 @dataclass(frozen=True)
 class Rule:
-    """The defaults are those of format 1, in which every mineral that is shown counts, under any preset."""
+    """When to suggest one type of alteration.
+
+    The defaults are those of format 1, in which every mineral that is shown counts, under any preset.
+    """
 
     alteration: Alteration
     any_of: frozenset[str]

@@ -25,7 +25,7 @@ class Axis:
 
 
 def axis_for(wavelength_nm: Floats, preprocessing: Preprocessing) -> Axis:
-    """The wavelengths ascend. The result holds a read-only copy of them."""
+    """The `Axis` for these ascending wavelengths, which holds a read-only copy of them."""
     return _axis(wavelength_nm.tobytes(), preprocessing)
 
 

@@ -34,7 +34,7 @@ class Candidates:
 
 
 def choose_candidates(outputs: Outputs, preset: str | None, names: Iterable[str] | None) -> Candidates | None:
-    """What is in the preset or among the names, which may be groups. None means all.
+    """The minerals that may be named: those in the preset or among the names, which may be groups. None means all.
 
     A preset's mineral that the model lacks is passed over, and a user's is an error: it may be a typing mistake.
     """

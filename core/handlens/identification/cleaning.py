@@ -21,7 +21,7 @@ _EXCESS_RISES = (_RISES - _TREND[:, None])[:, [4, 0, 1, 2, 3, 5, 6, 7, 8]]  # th
 
 
 class Cleaner:
-    """For spectra on one ascending axis."""
+    """Removes detector steps, impossible values and sunlight's noise from spectra on one ascending axis."""
 
     def __init__(self, wavelength_nm: Floats) -> None:
         self._vapour = [slice(*wavelength_nm.searchsorted(window_nm)) for window_nm in WATER_VAPOUR_NM]

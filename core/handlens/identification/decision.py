@@ -68,7 +68,7 @@ class _Claim(NamedTuple):
 
 
 class Judge:
-    """Decides for scans that start at `first_nm`, among the candidates."""
+    """Turns chances into verdicts, among the candidates, for spectra that start at `first_nm`."""
 
     def __init__(self, outputs: Outputs, first_nm: float, candidates: Bools | None) -> None:
         self._outputs, self._caution = outputs, CAUTION[outputs.heads]
@@ -184,5 +184,5 @@ class Judge:
 
 
 def _shown(chance: float) -> float:
-    """No test here is large enough to back a claim of certainty."""
+    """Round a chance for showing, to 0.99 at most: no test here is large enough to back a claim of certainty."""
     return round(min(chance, 0.99), 2)

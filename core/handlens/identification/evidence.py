@@ -46,7 +46,7 @@ def measure_evidence(mineral: str, wavelength_nm: Floats, reflectance: Floats, n
 
 
 def _deepest_bands(mineral: str, wavelength_nm: Floats, reflectance: Floats, noise: float) -> list[Band]:
-    """A user's own mineral has no reference curve, so what the scan itself shows stands for it."""
+    """The spectrum's own deepest bands, which stand for a user's mineral that has no reference curve."""
     grid_nm = _REFERENCE_NM[(_REFERENCE_NM > 1300) & measured_at(wavelength_nm, _REFERENCE_NM)]
     smooth = np.interp(grid_nm[:, None] + np.arange(-6, 7, 2), wavelength_nm, reflectance).mean(axis=1)
     smallest = max(0.01, 4 * noise / smooth.mean())
@@ -66,14 +66,19 @@ def _peaks(depth: Floats) -> Ints:
 
 
 def _prominence_and_width(depth: Floats, peak: int) -> tuple[float, int]:
-    """The width is in points, at half the prominence. scipy.signal would take 23 MB of a handheld's memory."""
+    """A peak's prominence, and its width in points at half of that.
+
+    scipy.signal would take 23 MB of a handheld's memory.
+    """
     sides = depth[peak::-1], depth[peak:]
     prominence = depth[peak] - max(side[np.maximum.accumulate(side) <= depth[peak]].min() for side in sides)
     return float(prominence), sum(int((side <= depth[peak] - prominence / 2).argmax()) for side in sides) - 1
 
 
 def _deepest_near(wavelength_nm: Floats, reflectance: Floats, centre_nm: float, reach_nm: float) -> tuple[float, float]:
-    """Composition and wavelength error move a band, so its window is also tried a little to either side.
+    """The position and depth of the band near `centre_nm`, or a depth of 0 for none.
+
+    Composition and wavelength error move a band, so its window is also tried a little to either side.
 
     A second mineral may have a deeper band in the window, so a narrow one is tried last.
     """

@@ -79,21 +79,30 @@ class Iron:
 
     @property
     def _is_dark_red(self) -> bool:
-        """Coarse hematite is grey up to 590 nm, and has only its peak near 750 nm to show for a colour."""
+        """Whether the colour is coarse hematite's.
+
+        Coarse hematite is grey up to 590 nm, and has only its peak near 750 nm to show for a colour.
+        """
         late_rise = self.visible_rise - self.blue_rise - self.edge_rise
         is_red = self.red_rise > 0.04 and self.edge_rise > -0.02 and late_rise > max(0.08, 3 * abs(self.blue_rise))
         return is_red and self.position_nm < 940 and self.recovery > 0.05
 
     @property
     def _is_masked_red(self) -> bool:
-        """A pale host hides hematite's colour, but not its band, nor the climb beyond it that pyroxenes lack."""
+        """Whether this is hematite in a pale host.
+
+        A pale host hides hematite's colour, but not its band, nor the climb beyond it that pyroxenes lack.
+        """
         # Garnets and nontronite climb too, but are yellow or green, and bare metal is bluish.
         is_reddish = self.red_rise > 0.03 and self.edge_rise > 0 and 0 < self.blue_rise < 0.15
         return self.is_deep and is_reddish and self.position_nm < 965 and self.recovery > 0.2
 
     @property
     def name(self) -> str | None:
-        """Coarse hematite's band moves towards goethite's, so the colour must be strong and agree: red or yellow."""
+        """Hematite or goethite, or None where that is not clear.
+
+        Coarse hematite's band moves towards goethite's, so the colour must be strong and agree: red or yellow.
+        """
         if self.visible_rise < log(1.8) or self.red_rise < log(1.1):
             return None
         if self.position_nm < 925 and self.green_rise < log(1.6):
@@ -105,7 +114,7 @@ class Iron:
 
 
 class FerricBand:
-    """For spectra on one ascending axis, which must be `seen_on`."""
+    """Measures iron in spectra on one ascending axis, which must be `seen_on`."""
 
     def __init__(self, wavelength_nm: Floats) -> None:
         self._smoothing = resampling_matrix(wavelength_nm, _GRID_NM, 30)

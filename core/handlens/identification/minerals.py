@@ -65,5 +65,5 @@ _LAST_OWN_BAND_NM = {
 
 
 def has_own_band(mineral: str, first_nm: float) -> bool:
-    """Whether a scan that starts at this wavelength can show the mineral."""
+    """Whether a spectrum that starts at this wavelength can show the mineral."""
     return first_nm <= _LAST_OWN_BAND_NM.get(mineral, first_nm)

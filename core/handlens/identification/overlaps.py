@@ -64,7 +64,7 @@ class Neighbour:
     _absorption: Floats
 
     def absorption(self, wavelength_nm: Floats) -> Floats:
-        """What it takes from the scan's log reflectance."""
+        """What this neighbour takes from the spectrum's log reflectance."""
         return np.interp(wavelength_nm, _CURVE_NM, self._absorption)
 
 
@@ -77,7 +77,7 @@ def find_neighbours(
     wet: bool,
     hydrous: bool = False,
 ) -> list[Neighbour]:
-    """The minerals whose bands the scan has beside those of `owners`, which are kindred minerals of the band table.
+    """The minerals whose bands the spectrum has beside those of `owners`, which are kindred minerals of the band table.
 
     `named` gives the strengths that identification expects of other minerals, relative to the strongest. `hydrous`
     also looks for HYDROUS_NEIGHBOURS.
@@ -85,7 +85,7 @@ def find_neighbours(
     fitted, resampling = _sampling(wavelength_nm.tobytes())
     at_nm, level = _CURVE_NM[fitted], resampling @ reflectance
     strength = max(_strength(at_nm, level), _WEAKEST_SCAN)
-    # In steps of two, so that scans can share the slow part.
+    # In steps of two, so that spectra can share the slow part.
     doublings = max(0, round(np.log2(1e-9 + noise / level[at_nm > _STRENGTH_FROM_NM].mean() / strength / _LEAST_NOISE)))
     factor = _noise_factor(owners, fitted.tobytes(), _LEAST_NOISE * 2.0**doublings, wet)
     sought = [*named, *_USUAL_NEIGHBOURS, *(() if wet else _DRY_NEIGHBOURS), *(HYDROUS_NEIGHBOURS if hydrous else ())]
@@ -93,12 +93,12 @@ def find_neighbours(
     curves = np.array([_curves(mineral) for mineral in minerals])
     columns = np.vstack([curves.reshape(-1, _CURVE_NM.size)[:, fitted], -np.log(level / level.mean()) / strength]).T
     whitened = solve_triangular(factor, columns, lower=True, check_finite=False)
-    shapes, scan = whitened[:, :-1], whitened[:, -1]
+    shapes, spectrum = whitened[:, :-1], whitened[:, -1]
 
     expected = np.array([named.get(mineral, -_UNNAMED_SPREAD) for mineral in minerals])
     spread = np.where(expected > 0, _NAMED_SPREAD * expected, _UNNAMED_SPREAD)
     prior = np.diag(1 / spread).repeat(2, axis=1)
-    amounts = nnls(np.vstack([shapes, prior]), np.concatenate([scan, expected / spread]))[0].reshape(-1, 2)
+    amounts = nnls(np.vstack([shapes, prior]), np.concatenate([spectrum, expected / spread]))[0].reshape(-1, 2)
     signal = np.linalg.norm(np.einsum("nmb,mb->nm", shapes.reshape(at_nm.size, -1, 2), amounts), axis=0)
     return [
         Neighbour(minerals[at], float(amounts[at].sum()), strength * amounts[at] @ curves[at])

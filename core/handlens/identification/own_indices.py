@@ -73,17 +73,17 @@ def measure_own(
             scalars.withhold("the scan has too few bands there to tell its noise", *index.keys)
 
 
-def _measure(scalars: Scalars, index: OwnIndex, scan: Spectrum, span_nm: tuple[float, float]) -> None:
+def _measure(scalars: Scalars, index: OwnIndex, spectrum: Spectrum, span_nm: tuple[float, float]) -> None:
     if index.window_nm:
-        position, depth = scan.read(partial(measure_band, low_nm=span_nm[0], high_nm=span_nm[1]), span_nm)
-        readings = [replace(position, calibration=scan.wavelength_error_nm), depth]
+        position, depth = spectrum.read(partial(measure_band, low_nm=span_nm[0], high_nm=span_nm[1]), span_nm)
+        readings = [replace(position, calibration=spectrum.wavelength_error_nm), depth]
         from_edge_nm = min(position.value - span_nm[0], span_nm[1] - position.value)
         at_edge = AT_THE_EDGE if from_edge_nm < _EDGE * (span_nm[1] - span_nm[0]) else None
-        reason = scan.why_unclear(depth.value, span_nm) or at_edge
+        reason = spectrum.why_unclear(depth.value, span_nm) or at_edge
     else:
-        readings = scan.read(partial(_ratio, index), span_nm)
-        below = reflectance_at(scan.wavelength_nm, scan.reflectance[None], index.denominator_nm).mean()
-        reason = None if below > max(_DARKEST, 4 * scan.noise.total) else "the rock is too dark at the denominator"
+        readings = spectrum.read(partial(_ratio, index), span_nm)
+        below = reflectance_at(spectrum.wavelength_nm, spectrum.reflectance[None], index.denominator_nm).mean()
+        reason = None if below > max(_DARKEST, 4 * spectrum.noise.total) else "the rock is too dark at the denominator"
     if reason:
         scalars.withhold(reason, *index.keys)
         return

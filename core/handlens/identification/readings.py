@@ -113,7 +113,7 @@ def why_unmeasured(wavelength_nm: Floats, low_nm: float, high_nm: float) -> str 
 def _reading(
     value: float, coarser: float, below: float, above: float, less: float, more: float, *noisy: float
 ) -> Reading:
-    """From an index's value in the scan and in each trial. NaN means that a trial lost the band."""
+    """Make a reading from an index's value in the spectrum and in each trial. NaN means that a trial lost the band."""
     changes = [trial - value for trial in noisy if math.isfinite(trial)]
     noise = math.hypot(*changes) / math.sqrt(len(changes)) if len(changes) > 0.8 * len(noisy) else math.inf
     overlap = math.hypot(less - value, more - value) / math.sqrt(2)
@@ -122,7 +122,10 @@ def _reading(
     faded = min(value / coarser, _MOST_FADED) if 0 < coarser < value else 1.0
 
     def beyond_noise(*trials: float) -> float:
-        """Blurring and interpolating also take noise away, which is not to be counted twice."""
+        """The furthest that these trials move the index, less what noise explains.
+
+        Blurring and interpolating also take noise away, which is not to be counted twice.
+        """
         return math.sqrt(
             max([0, *((trial - value) ** 2 - noise**2 for trial in trials if math.isfinite(trial - value))])
         )

@@ -126,15 +126,15 @@ class Found:
 
 
 def measure_scalars(
-    minerals: Sequence[Found], scan: Spectrum, flags: Collection[str] = (), hidden: Sequence[Found] = ()
+    minerals: Sequence[Found], spectrum: Spectrum, flags: Collection[str] = (), hidden: Sequence[Found] = ()
 ) -> Scalars:
-    """The indices of these minerals, strongest first, in a scan with these warning flags.
+    """The indices of these minerals, strongest first, in a spectrum with these warning flags.
 
     `hidden` minerals were found and are not shown. They overlap the others' bands, and get no index.
     """
     scalars, found = Scalars(), [*minerals, *hidden]
     for mineral in minerals:
-        owner = _Owner(mineral, [other for other in found if other is not mineral], scan, flags, scalars)
+        owner = _Owner(mineral, [other for other in found if other is not mineral], spectrum, flags, scalars)
         for band in mineral.bands:
             owner.add_band(band)
         if mineral.group == "kaolin":
@@ -142,7 +142,7 @@ def measure_scalars(
         if mineral.group == "white mica":
             owner.add_maturity()
         owner.add_class()
-    _add_water(scalars, found, scan, flags)
+    _add_water(scalars, found, spectrum, flags)
     return scalars
 
 
@@ -152,41 +152,45 @@ class _Owner:
 
     mineral: Found
     others: list[Found]
-    scan: Spectrum
+    spectrum: Spectrum
     flags: Collection[str]
     scalars: Scalars
 
     def add_band(self, band: str) -> None:
-        names, scan, window_nm = (f"{band}W", f"{band}D"), self.scan, indices.WINDOWS_NM[band]
+        names, spectrum, window_nm = (f"{band}W", f"{band}D"), self.spectrum, indices.WINDOWS_NM[band]
         sharing = self._sharing(band)
         if any(_speaks_for(other, [self.mineral, *sharing]) for other in sharing):
             return None
         shared = None if _speaks_for(self.mineral, sharing) else self._why_shared(band)
-        if reason := shared or why_unmeasured(scan.wavelength_nm, *window_nm) or self._why_spoilt(band):
+        if reason := shared or why_unmeasured(spectrum.wavelength_nm, *window_nm) or self._why_spoilt(band):
             return self.scalars.withhold(reason, *names)
         index: Index = partial(indices.band, band)
         span_nm = window_nm
         if band == "carbonate":
             index, span_nm = indices.carbonate_band, indices.ANY_CARBONATE_NM
-        position, depth = scan.read(index, span_nm, [] if band == "ferric" else self._foreign_neighbours, self._blur_nm)
-        if reason := scan.why_unclear(depth.value, window_nm) or (NOISY if math.isinf(position.noise) else None):
+        position, depth = spectrum.read(
+            index, span_nm, [] if band == "ferric" else self._foreign_neighbours, self._blur_nm
+        )
+        if reason := spectrum.why_unclear(depth.value, window_nm) or (NOISY if math.isinf(position.noise) else None):
             return self.scalars.withhold(reason, *names)
         if (edge_nm := self._moved_by_edges_nm(band, position.value)) > indices.SAME_BAND_NM:
             return self.scalars.withhold(AT_THE_EDGE, *names)
         (unseen_nm, unseen_depth), wet = _UNSEEN.get(band, _USUALLY_UNSEEN), "wet" in self.flags
-        rival_nm = distance_to_rival_nm(scan.wavelength_nm, scan.reflectance, *window_nm) if band == "2200" else 0.0
+        rival_nm = (
+            distance_to_rival_nm(spectrum.wavelength_nm, spectrum.reflectance, *window_nm) if band == "2200" else 0.0
+        )
         # A band that is mostly a neighbour's says nothing of where the owner's lies.
         overlap_nm = position.overlap if depth.overlap < depth.value / 2 else math.inf
-        position = replace(position, calibration=scan.wavelength_error_nm, overlap=overlap_nm)
+        position = replace(position, calibration=spectrum.wavelength_error_nm, overlap=overlap_nm)
         self._give(names[0], position, _MOST_SHIFT_NM, window_nm, unseen_nm, max(edge_nm, rival_nm) / 2, wet * _WET_NM)
         unseen = math.hypot(unseen_depth, wet * _WET_DEPTH) * depth.value
         return self._give(names[1], depth, _MOST_CHANGE * depth.value, window_nm, unseen)
 
     def add_kaolin_indices(self) -> None:
-        scan, names = self.scan, ("Kx", "kaolin_composition")
-        if reason := why_unmeasured(scan.wavelength_nm, *indices.WINDOWS_NM["2200"]) or self._why_spoilt("2200"):
+        spectrum, names = self.spectrum, ("Kx", "kaolin_composition")
+        if reason := why_unmeasured(spectrum.wavelength_nm, *indices.WINDOWS_NM["2200"]) or self._why_spoilt("2200"):
             return self.scalars.withhold(reason, *names)
-        if not _once(partial(indices.band, "2200"), scan)[1] > 0.1:
+        if not _once(partial(indices.band, "2200"), spectrum)[1] > 0.1:
             # Both indices fade towards 1, which is also what poor ordering gives.
             return self.scalars.withhold("the Al-OH band is under 10% deep", *names)
         if (self._blur_nm or 0) > _MOST_KAOLIN_BLUR_NM or not self._has_kaolin_shoulder:
@@ -207,7 +211,7 @@ class _Owner:
             return self.scalars.withhold(reason, "ISM")
         span_nm = indices.WINDOWS_NM["1900"][0], indices.WINDOWS_NM["2200"][1]
         neighbours = self._foreign_neighbours + self._hydrous_neighbours
-        (maturity,) = self.scan.read(lambda *at: [indices.illite_maturity(*at)], span_nm, neighbours)
+        (maturity,) = self.spectrum.read(lambda *at: [indices.illite_maturity(*at)], span_nm, neighbours)
         is_dry = not self._has_illite_water
         if is_dry and maturity.value < _LEAST_DRY_MATURITY:
             return self.scalars.withhold("the water band is not the mica's own", "ISM")
@@ -230,7 +234,7 @@ class _Owner:
     def _add_kaolin_index(
         self, name: str, index: indices.Formula, span_nm: tuple[float, float], neighbours: list[Neighbour]
     ) -> None:
-        (reading,) = self.scan.read(lambda *at: [index(*at)], span_nm, neighbours, self._blur_nm)
+        (reading,) = self.spectrum.read(lambda *at: [index(*at)], span_nm, neighbours, self._blur_nm)
         diluted = self._kaolin_fading * abs(reading.value - 1)
         wet = _WET_KAOLIN * ("wet" in self.flags)
         self._give(name, reading, _MOST_KAOLIN_CHANGE, _KAOLIN_NM, _UNSEEN_KAOLIN, diluted, wet, among=self._neighbours)
@@ -244,7 +248,10 @@ class _Owner:
         *errors: float,
         among: Sequence[Neighbour] = (),
     ) -> None:
-        """An overlap is blamed on one of `among`, or else of the foreign neighbours."""
+        """Add an index to `scalars`, or the reason why it is withheld.
+
+        An overlap is blamed on one of `among`, or else of the foreign neighbours.
+        """
         if reading.overlap > max(limit, 2 * reading.noise, reading.resolution, reading.calibration) and math.isfinite(
             reading.value
         ):
@@ -287,15 +294,15 @@ class _Owner:
         spoiling = [other.group for other in self.others if other.labels & _SPOIL_FERRIC]
         if spoiling := spoiling + [flag for flag in self.flags if flag == "plant"]:
             return f"{spoiling[0]} overlaps the band"
-        position_nm = _position_within(self.scan, *_IRON_NM)
+        position_nm = _position_within(self.spectrum, *_IRON_NM)
         return "a band of ferrous iron overlaps it" if position_nm > _LONGEST_FERRIC_NM else None
 
     def _why_no_maturity(self) -> str | None:
-        scan, water_nm = self.scan, indices.WINDOWS_NM["1900"]
+        spectrum, water_nm = self.spectrum, indices.WINDOWS_NM["1900"]
         if (
             reason := WET
             if "wet" in self.flags
-            else why_unmeasured(scan.wavelength_nm, *water_nm) or self._why_shared("2200")
+            else why_unmeasured(spectrum.wavelength_nm, *water_nm) or self._why_shared("2200")
         ):
             return reason
         if self.mineral.member in OUTSIDE_THE_SERIES:
@@ -305,7 +312,7 @@ class _Owner:
         if reason := _why_not_water(self.others, self.flags):
             return reason
         # A film too thin to be flagged still doubles a mica's water band.
-        if self._liquid_water > _MOST_LIQUID_WATER + 2 * scan.relative_noise(sum(water_nm) / 2):
+        if self._liquid_water > _MOST_LIQUID_WATER + 2 * spectrum.relative_noise(sum(water_nm) / 2):
             return "the rock is damp, or holds fluid inclusions"
         # TSG tests the 2160 ratio for this, which misses a fifth of kaolinite and fails some pure illites.
         if sum(one.strength for one in self._neighbours if group_of(one.mineral) == "kaolin") > _SLIGHT_STRENGTH:
@@ -314,19 +321,19 @@ class _Owner:
             return reason
         if not (self.scalars.values["2200D"] > 0.05 and 2175 < self.scalars.values["2200W"] < 2230):
             return "it needs an Al-OH band over 5% deep, within 2175-2230 nm"
-        return "the water band is too weak to divide by" if scan.why_unclear(self._water_depth, water_nm) else None
+        return "the water band is too weak to divide by" if spectrum.why_unclear(self._water_depth, water_nm) else None
 
     def _moved_by_edges_nm(self, band: str, position_nm: float) -> float:
         """How far a wider window moves the band. The other bands stay well inside theirs, or lie on a deeper one."""
         if band not in ("2290", "2320", "2350", "carbonate"):
             return 0.0
-        if self.scan.wavelength_nm[-1] - position_nm < 2 * _EDGE_REACH_NM and band == "carbonate":
+        if self.spectrum.wavelength_nm[-1] - position_nm < 2 * _EDGE_REACH_NM and band == "carbonate":
             return math.inf
         low_nm, high_nm = indices.WINDOWS_NM[band]
         wider_nm = (
             indices.ANY_CARBONATE_NM if band == "carbonate" else (low_nm - _EDGE_REACH_NM, high_nm + _EDGE_REACH_NM)
         )
-        return float(np.nan_to_num(abs(_position_within(self.scan, *wider_nm) - position_nm)))
+        return float(np.nan_to_num(abs(_position_within(self.spectrum, *wider_nm) - position_nm)))
 
     @cached_property
     def _strengths(self) -> list[tuple[Found, float]]:
@@ -344,9 +351,15 @@ class _Owner:
         return named | {curve: _USUAL_STRENGTH for flag, curve in _CURVE_OF_FLAG.items() if flag in self.flags}
 
     def _fit(self, *, hydrous: bool = False) -> list[Neighbour]:
-        scan, wet = self.scan, "wet" in self.flags
+        spectrum, wet = self.spectrum, "wet" in self.flags
         return find_neighbours(
-            scan.wavelength_nm, scan.reflectance, scan.noise.total, self.mineral.curves, self._named, wet, hydrous
+            spectrum.wavelength_nm,
+            spectrum.reflectance,
+            spectrum.noise.total,
+            self.mineral.curves,
+            self._named,
+            wet,
+            hydrous,
         )
 
     @cached_property
@@ -361,12 +374,12 @@ class _Owner:
 
     @cached_property
     def _foreign_neighbours(self) -> list[Neighbour]:
-        """Without those of its own group that have the same bands, which an index of the group is meant to show."""
+        """The neighbours, less its own group's with the same bands, which an index of the group is meant to show."""
         return [one for one in self._neighbours if _kind_of(one.mineral) != _kind_of(self.mineral.member)]
 
     @cached_property
     def _hydrous_neighbours(self) -> list[Neighbour]:
-        """Those that are not named, and that only maturity needs to look for."""
+        """The hydrous neighbours that are not named, which only maturity needs to look for."""
         # So weak a band has no room for more of them than the error bar allows for.
         if self._water_depth < 3 * _UNSEEN_WATER_DEPTH:
             return []
@@ -378,22 +391,27 @@ class _Owner:
 
     @cached_property
     def _blur_nm(self) -> float | None:
-        """Of the bands that have indices, only kaolin's is sharp enough to tell the sensor's resolution by."""
+        """The sensor's blur.
+
+        Of the bands that have indices, only kaolin's is sharp enough to tell the sensor's resolution by.
+        """
         if "kaolin" not in self.mineral.labels:
             return None
-        return indices.blur_of_kaolin_nm(self.scan.wavelength_nm, self.scan.reflectance)
+        return indices.blur_of_kaolin_nm(self.spectrum.wavelength_nm, self.spectrum.reflectance)
 
     @cached_property
     def _has_kaolin_shoulder(self) -> bool:
-        return bool(indices.kaolin_ratio(self.scan.wavelength_nm, self.scan.reflectance[None])[0] > _KAOLIN_RATIO_LIMIT)
+        return bool(
+            indices.kaolin_ratio(self.spectrum.wavelength_nm, self.spectrum.reflectance[None])[0] > _KAOLIN_RATIO_LIMIT
+        )
 
     @cached_property
     def _kaolin_fading(self) -> float:
-        """Dilution draws kaolin's indices towards 1 in step with its band. This is by how much, over what is left."""
-        scan = self.scan
-        added = sum(one.absorption(scan.wavelength_nm) for one in self._foreign_neighbours)
-        both = np.array([scan.reflectance, scan.reflectance * np.exp(added)])
-        depth = float(np.nanmin(indices.band("2200", scan.wavelength_nm, both)[1]))
+        """How far dilution has drawn kaolin's indices towards 1, in step with its band, over what is left."""
+        spectrum = self.spectrum
+        added = sum(one.absorption(spectrum.wavelength_nm) for one in self._foreign_neighbours)
+        both = np.array([spectrum.reflectance, spectrum.reflectance * np.exp(added)])
+        depth = float(np.nanmin(indices.band("2200", spectrum.wavelength_nm, both)[1]))
         pure = _PURE_KAOLINITE_DEPTH if self.mineral.member == "kaolinite" else _PURE_KAOLIN_DEPTH
         return max(_LEAST_FADING, pure / depth - 1)
 
@@ -401,36 +419,38 @@ class _Owner:
     def _has_illite_water(self) -> bool:
         """Whether the water band may be that of the mica's own layers."""
         if self.mineral.member == "illite":
-            return self._water_nm < _LONGEST_ILLITE_WATER_NM + self.scan.wavelength_error_nm
+            return self._water_nm < _LONGEST_ILLITE_WATER_NM + self.spectrum.wavelength_error_nm
         # A mica that cannot be named may be an illite after all.
         return not self.mineral.named and self._water_nm < _LONGEST_LAYER_WATER_NM
 
     @cached_property
     def _water_nm(self) -> float:
-        return _once(partial(indices.band, "1900"), self.scan)[0]
+        return _once(partial(indices.band, "1900"), self.spectrum)[0]
 
     @cached_property
     def _liquid_water(self) -> float:
-        return float(np.fmax(indices.liquid_water(self.scan.wavelength_nm, self.scan.reflectance[None])[0], 0))
+        return float(np.fmax(indices.liquid_water(self.spectrum.wavelength_nm, self.spectrum.reflectance[None])[0], 0))
 
     @cached_property
     def _water_depth(self) -> float:
-        return _once(partial(indices.band, "1900"), self.scan)[1]
+        return _once(partial(indices.band, "1900"), self.spectrum)[1]
 
 
-def _add_water(scalars: Scalars, minerals: Sequence[Found], scan: Spectrum, flags: Collection[str]) -> None:
+def _add_water(scalars: Scalars, minerals: Sequence[Found], spectrum: Spectrum, flags: Collection[str]) -> None:
     """The water of the whole rock. Its absence needs a reason only where a hydrous mineral was found."""
     names, window_nm, index = ("1900W", "1900D"), indices.WINDOWS_NM["1900"], partial(indices.band, "1900")
-    if reason := why_unmeasured(scan.wavelength_nm, *window_nm) or scan.why_unclear(_once(index, scan)[1], window_nm):
+    if reason := why_unmeasured(spectrum.wavelength_nm, *window_nm) or spectrum.why_unclear(
+        _once(index, spectrum)[1], window_nm
+    ):
         if any(mineral.labels & _HYDROUS for mineral in minerals):
             scalars.withhold(reason, *names)
     elif reason := _why_not_water(minerals, flags):
         scalars.withhold(reason, *names)
-    elif _once(index, scan)[0] > _LONGEST_CARBONATE_WATER_NM and any("carbonate" in one.labels for one in minerals):
+    elif _once(index, spectrum)[0] > _LONGEST_CARBONATE_WATER_NM and any("carbonate" in one.labels for one in minerals):
         scalars.withhold("carbonate overlaps the water band", *names)
     else:
-        position, depth = scan.read(index, window_nm)
-        scalars.give(names[0], position.value, replace(position, calibration=scan.wavelength_error_nm).error())
+        position, depth = spectrum.read(index, window_nm)
+        scalars.give(names[0], position.value, replace(position, calibration=spectrum.wavelength_error_nm).error())
         scalars.give(names[1], depth.value, depth.error())
 
 
@@ -446,12 +466,12 @@ def _why_not_water(minerals: Sequence[Found], flags: Collection[str]) -> str | N
     return f"{_UNKNOWN} may overlap the band" if "not_in_library" in flags else None
 
 
-def _once(index: Index, scan: Spectrum) -> list[float]:
-    return [float(values[0]) for values in index(scan.wavelength_nm, scan.reflectance[None])]
+def _once(index: Index, spectrum: Spectrum) -> list[float]:
+    return [float(values[0]) for values in index(spectrum.wavelength_nm, spectrum.reflectance[None])]
 
 
-def _position_within(scan: Spectrum, low_nm: float, high_nm: float) -> float:
-    return _once(partial(indices.band_as_far_as_measured, low_nm, high_nm), scan)[0]
+def _position_within(spectrum: Spectrum, low_nm: float, high_nm: float) -> float:
+    return _once(partial(indices.band_as_far_as_measured, low_nm, high_nm), spectrum)[0]
 
 
 def _speaks_for(mineral: Found, sharing: Sequence[Found]) -> bool:
@@ -476,5 +496,5 @@ def _curves_like(member: str) -> tuple[str, ...]:
 
 
 def _kind_of(mineral: str) -> tuple[str, tuple[str, ...]]:
-    """Members of one group are of a kind if they have the same bands."""
+    """The key that minerals of one kind share. Members of one group are of a kind if they have the same bands."""
     return group_of(mineral), _bands_of(mineral)

@@ -71,7 +71,7 @@ def read_bundle(path: str | os.PathLike[str]) -> Bundle:
 
 
 def parse_bundle(file: IO[bytes], path: str) -> Bundle:
-    """`path` names the file in errors."""
+    """Read and check a bundle from an open file, which `path` names in errors."""
     try:
         _require_within(file.seek(0, os.SEEK_END), LARGEST_BUNDLE_BYTES, "it")
         with zipfile.ZipFile(file) as archive:
@@ -107,5 +107,5 @@ def _require_within(size_bytes: int, largest_bytes: int, what: str) -> None:
 
 
 def _checksum(manifest: dict[str, Any], network: bytes) -> str:
-    """Covers the manifest too: a changed class list would misname every scan."""
+    """The SHA-256 of the network and the manifest too: a changed class list would misname every scan."""
     return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode() + network).hexdigest()

@@ -109,7 +109,7 @@ class BandsAndSlopes:
 
 
 class BandsSlopesAndDetail(BandsAndSlopes):
-    """The same, and then the hydroxyl bands on their own, with their strength.
+    """The inputs of `BandsAndSlopes`, and then the hydroxyl bands on their own, with their strength.
 
     On the hump between water's bands, a weak band stays on the hull and hardly changes the slope. It still shows once a
     local parabola is taken from log reflectance.

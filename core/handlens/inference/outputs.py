@@ -16,7 +16,7 @@ UNNAMED_PREFIX = "other "
 
 @dataclass(frozen=True, eq=False)
 class Chances:
-    """For n spectra. `kinds` are the groups, then NO_MINERAL."""
+    """What the network makes of n spectra, as chances. `kinds` are the groups, then NO_MINERAL."""
 
     dominant: Floats  # (n, kinds), summing to 1
     present: Floats  # (n, kinds), each on its own
@@ -28,7 +28,7 @@ class Chances:
 
 @dataclass(frozen=True)
 class Outputs:
-    """With heads "dominant", there is one logit per mineral.
+    """The classes of a network, and the layout of its logits. With heads "dominant", there is one logit per mineral.
 
     With heads "assemblage", there are blocks for the dominant kind, each kind's presence, each kind's share, the
     mineral within each group, one logit for wetness, and each family's presence.

@@ -62,7 +62,7 @@ class Preprocessing:
 
 
 class Plan:
-    """Whatever depends on the axis alone, worked out once."""
+    """The preprocessing of spectra on one axis, with whatever depends on the axis alone worked out once."""
 
     def __init__(self, preprocessing: Preprocessing, wavelength_nm: Floats) -> None:
         grid_nm = preprocessing.grid_nm

@@ -28,7 +28,7 @@ _stderr_lock = threading.Lock()
 
 
 class Int8Network:
-    """Takes and gives floats. Safe to share between threads."""
+    """An int8 network that takes and gives floats. Safe to share between threads."""
 
     def __init__(self, flatbuffer: bytes) -> None:
         self._flatbuffer = flatbuffer
@@ -82,7 +82,7 @@ def _interpreter(flatbuffer: bytes, rows: int) -> Any:
 
 @contextmanager
 def _without_greeting() -> Iterator[None]:
-    """The runtime announces its XNNPACK kernels on standard error, and Python has no setting for that."""
+    """Silence standard error, where the runtime announces its XNNPACK kernels: Python has no setting for that."""
     with _stderr_lock, ExitStack() as restore:
         with suppress(OSError):  # a program may have no standard error
             stderr = os.dup(2)

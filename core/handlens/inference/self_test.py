@@ -16,7 +16,7 @@ _SCORE_TOLERANCE = 0.08
 
 
 def with_test_spectra(bundle: Bundle) -> Bundle:
-    """They are synthesised from the band table, so that no measured spectrum travels with a model."""
+    """Add test spectra to a bundle, from the band table so that no measured spectrum travels with a model."""
     known = [name for name in materials() if name in bundle.outputs.minerals] or materials()
     names = known[:: -(-len(known) // _MOST_SPECTRA)]
     spectra = np.array([synthesise(name, bundle.preprocessing.grid_nm) for name in names]).round(5)

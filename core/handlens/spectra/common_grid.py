@@ -26,7 +26,10 @@ def common_grid(axes_nm: Collection[Floats], step_nm: float | None = None) -> Fl
 
 
 def _reach_nm(axis_nm: Floats) -> float:
-    """Far in the infrared, up to USGS's 216,000 nm, bands are too far apart to interpolate between."""
+    """The longest wavelength of an axis that a common grid can cover.
+
+    Far in the infrared, up to USGS's 216,000 nm, bands are too far apart to interpolate between.
+    """
     usable = (axis_nm < _FAR_INFRARED_NM) | (np.diff(axis_nm, prepend=axis_nm[0]) <= WIDEST_STEP_NM)
     return float(axis_nm[usable][-1])
 

@@ -35,7 +35,10 @@ def noise_level(spectra: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Noise:
-    """Instruments that interpolate to 1 nm have noise that is smooth from band to band, beside any white noise."""
+    """A spectrum's noise, as the standard deviations of a white and a smooth part.
+
+    Instruments that interpolate to 1 nm have noise that is smooth from band to band, beside any white noise.
+    """
 
     white: float
     smooth: float

@@ -22,7 +22,7 @@ class Baseline(Protocol):
 
 
 class NearestNeighbour:
-    """The reference at the smallest angle, in some feature of the spectra."""
+    """A matcher that names the reference at the smallest angle, in some feature of the spectra."""
 
     def __init__(
         self, feature: Callable[[Floats, Floats], Floats], grid_nm: Floats, references: Floats, labels: Names

@@ -37,7 +37,10 @@ def as_png(figure: Figure, scale: int = 1) -> bytes:
 
 
 def draw_wavelength_error(axes: Axes, accuracies: Mapping[str, Sequence[float]]) -> None:
-    """Networks are solid and in colour, and lie over the dashed classical methods."""
+    """Plot accuracy against wavelength error.
+
+    Networks are solid and in colour, and lie over the dashed classical methods.
+    """
     colours, looks = cycle(_COLOURS), dict(zip(BASELINES, _BASELINE_LOOKS, strict=True))
     for name, values in accuracies.items():
         colour, marker = looks.get(name) or (next(colours), "o")
@@ -57,7 +60,7 @@ def draw_curves_by_epoch(axes: Axes, quantity: str, curves: Mapping[str, Sequenc
 
 
 def confusion_figure(classes: Sequence[str], matrix: Floats) -> Figure:
-    """Each row is one true class, in percent. Answers that are never true stand last."""
+    """Draw a confusion matrix. Each row is one true class, in percent. Answers that are never true stand last."""
     true = np.flatnonzero(matrix.sum(axis=1))
     columns = np.concatenate([true, np.flatnonzero(matrix.sum(axis=1) == 0)])
     shares = matrix[np.ix_(true, columns)] / matrix[true].sum(axis=1, keepdims=True)

@@ -22,19 +22,19 @@ Marking = Callable[[Labelled, Call], bool | None]
 
 
 def _has_species(spectrum: Labelled) -> bool:
-    """A label such as "white mica" cannot judge a name."""
+    """Whether the label names a mineral: one such as "white mica" cannot judge a name."""
     return is_rock(spectrum) and not any(map(is_only_a_group, spectrum.labels))
 
 
 def _group_right(spectrum: Labelled, call: Call) -> bool:
-    """An answer of "clay" does not give the group of a kaolinite."""
+    """Whether the answer gives the label's group. An answer of "clay" does not give the group of a kaolinite."""
     return call.group is not None and any(
         call.group == group_of(label) or is_in(call.group, label) for label in spectrum.labels
     )
 
 
 def _agrees(spectrum: Labelled, call: Call) -> bool:
-    """By name where both have one, and otherwise by group or family."""
+    """Whether answer and label agree: by name where both have one, and otherwise by group or family."""
     if call.name and _has_species(spectrum):
         return call.name in spectrum.labels
     return _group_right(spectrum, call) or any(is_in(label, call.group or "") for label in spectrum.labels)
@@ -72,7 +72,7 @@ def headline(evaluation: Evaluation) -> dict[str, dict[str, float | None]]:
 
 
 def by_wavelength_error(evaluation: Evaluation) -> dict[str, list[float]]:
-    """Empty where no label can judge a name."""
+    """The scores at each wavelength error, or none where no label can judge a name."""
     marking = MARKINGS["Likeliest right"]
     return {
         method: [_mean(evaluation.spectra, calls, marking) or 0.0 for calls in by_error.values()]
@@ -82,7 +82,7 @@ def by_wavelength_error(evaluation: Evaluation) -> dict[str, list[float]]:
 
 
 def confusion_of(evaluation: Evaluation, method: str = NEW) -> tuple[list[str], Floats]:
-    """The strongest label against what is shown first."""
+    """The confusion of the strongest label with what is shown first."""
     spectra = evaluation.spectra
     shown = [_shown(spectrum, call) for spectrum, call in zip(spectra, evaluation.calls[method][0], strict=True)]
     weights = specimen_weights([f"{spectrum.labels[0]}\n{spectrum.specimen}" for spectrum in spectra])

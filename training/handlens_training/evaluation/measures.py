@@ -32,7 +32,10 @@ def by_class(matrix: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def measure(truth: Sequence[str], answers: Sequence[str], weights: Floats | None = None) -> Measures:
-    """Classes count by how often they are true, so that recall equals accuracy, as in the paper's tables."""
+    """Score the answers against the truth.
+
+    Classes count by how often they are true, so that recall equals accuracy, as in the paper's tables.
+    """
     _, matrix = confusion(truth, answers, weights)
     share = matrix.sum(axis=1) / matrix.sum()
     return Measures(float(matrix.trace() / matrix.sum()), *(float(share @ column) for column in by_class(matrix)))

@@ -106,7 +106,10 @@ def _alike(spectra: list[Labelled]) -> list[list[int]]:
 
 
 def _with_error(spectrum: Labelled, error_nm: float) -> Labelled:
-    """As read on the same axis by an instrument that is off by this much more, and is not known to be calibrated."""
+    """The spectrum with a further wavelength error.
+
+    As read on the same axis by an instrument that is off by this much more, and is not known to be calibrated.
+    """
     measured = np.isfinite(spectrum.reflectance)
     if not error_nm or not measured.any():
         return spectrum

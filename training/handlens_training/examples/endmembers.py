@@ -39,7 +39,7 @@ RANGE_STARTS_NM = (1000, 1350, 2000)
 
 @dataclass(frozen=True, eq=False)
 class Specimens:
-    """Log reflectance is `hull + bands`, up to a constant. Both are (n, WORK_NM)."""
+    """Simulated specimens. Log reflectance is `hull + bands`, up to a constant. Both are (n, WORK_NM)."""
 
     hull: Floats
     bands: Floats

@@ -12,7 +12,10 @@ from handlens_training.examples.wetting import from_absorption, to_absorption
 
 
 def invent_banded(wavelength_nm: Floats, minerals: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Half have random bands. Half are real minerals with bands moved further than any sensor errs."""
+    """Invent materials with bands that the library lacks.
+
+    Half have random bands. Half are real minerals with bands moved further than any sensor errs.
+    """
     half = count // 2
     invented = np.log(invent_smooth(wavelength_nm, half, rng))
     for chance, low_nm in ((1.0, 2050), (0.6, 2050), (0.4, 1950), (0.5, 1350), (0.3, 1000)):

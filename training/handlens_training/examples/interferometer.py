@@ -13,7 +13,10 @@ _FIRST_PER_CM = 3921.569
 
 @dataclass(frozen=True)
 class Interferometer:
-    """Its line is a sinc, even in wavenumber: 93 µm of path difference give 16 nm at 1550 nm and 31 nm at 2200 nm."""
+    """A simulated Fourier-transform spectrometer.
+
+    Its line is a sinc, even in wavenumber: 93 µm of path difference give 16 nm at 1550 nm and 31 nm at 2200 nm.
+    """
 
     path_difference_um: float
     apodisation: float  # the interferogram's far end is weighted by exp(-apodisation)

@@ -30,7 +30,7 @@ def augment(
 
 
 def features_of(spectra: Floats, preprocessing: Preprocessing) -> Floats:
-    """For reflectance that is on the model's own grid."""
+    """The features of reflectance that is on the model's own grid."""
     plan = preprocessing.plan(preprocessing.grid_nm)
     assert plan is not None
     return plan.features(plan.resample(spectra))

@@ -127,7 +127,10 @@ class RockSimulator:
         return np.column_stack([first, others]), shares / shares.sum(axis=1, keepdims=True)
 
     def _contrast(self, first: Ints, rng: np.random.Generator) -> Floats:
-        """Rocks have far shallower bands than powders. Iron bands that faint could be anything's."""
+        """Draw each rock's band contrast.
+
+        Rocks have far shallower bands than powders. Iron bands that faint could be anything's.
+        """
         weak = (rng.random(len(first)) < self._settings.weak) & ~np.isin(self._labels[first], BROAD_MINERALS)
         faint = _log_uniform(self._settings.weakest, 0.7, len(first), rng)
         return np.where(weak, faint, _log_uniform(0.5, 1.8, len(first), rng))

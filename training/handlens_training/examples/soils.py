@@ -15,7 +15,10 @@ _ALUMINIUM_IRON_NM = np.arange(2232.0, 2254, 3)
 
 class Soils:
     def __init__(self, minerals: dict[str, list[float]], labels: list[str]) -> None:
-        """`minerals` gives the chance that a soil has each, and its mean band strength relative to the others."""
+        """Set up the soils' make-up.
+
+        `minerals` gives the chance that a soil has each, and its mean band strength relative to the others.
+        """
         self._labels = np.array([labels.index(name) for name in minerals], int)
         self._chances, self._strengths = np.reshape(list(minerals.values()), (-1, 2)).T
         centre_nm, fwhm_nm, depth = _HUMUS_BANDS.T

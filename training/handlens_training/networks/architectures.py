@@ -60,7 +60,7 @@ def _largest(values: Any, pool: tuple[int, int]) -> Any:
 
 
 def _largest_gradient(pool: tuple[int, int], saved: Any, gradient: Any) -> Any:
-    """Equal values, as in a blank part of an image, share their cell's gradient."""
+    """The gradient of max pooling. Equal values, as in a blank part of an image, share their cell's gradient."""
     (values, largest), (down, across) = saved, pool
     count, height, width, filters = largest.shape
     cells = values[:, : height * down, : width * across].reshape(count, height, down, width, across, filters)

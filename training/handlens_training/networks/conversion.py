@@ -29,7 +29,7 @@ _HEADROOM = 1.15
 
 @cache
 def converter() -> "subprocess.Popen[str]":
-    """A process of its own, because Keras cannot change to the TensorFlow backend once imported."""
+    """Start the converter in a process of its own: Keras cannot change to the TensorFlow backend once imported."""
     # -P, or a user's script in the current folder could hide a library.
     command = [sys.executable, "-P", "-m", "handlens_training.networks.tensorflow_converter"]
     # JAX holds the GPU's memory.
@@ -84,7 +84,7 @@ def _inputs(features: Floats, shape: Preprocessing) -> Floats:
 
 
 def _extreme_inputs(network: Any, inputs: Floats) -> Floats:
-    """The converter takes each tensor's range from its samples, so give it those that reach furthest."""
+    """The inputs that reach furthest, since the converter takes each tensor's range from its samples."""
     rows, values = set(), inputs
     for layer in [np.asarray, *network.layers]:
         values = np.asarray(layer(values))

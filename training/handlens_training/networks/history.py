@@ -13,7 +13,10 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Epoch:
-    """`check_` figures are on examples that are not trained on. Times include making the examples."""
+    """One epoch's figures.
+
+    `check_` figures are on examples that are not trained on. Times include making the examples.
+    """
 
     loss: float
     accuracy: float
@@ -29,6 +32,9 @@ def best_epoch(history: Sequence[Epoch]) -> int:
 
 
 def fingerprint(library: Library, *settings: object) -> str:
-    """Any change of data, settings or release gives another name, so that a run never resumes from a different one."""
+    """A name for a run's checkpoint.
+
+    Any change of data, settings or release gives another name, so that a run never resumes from a different one.
+    """
     names = FORMAT_VERSION, version("handlens"), settings, library.labels.tolist(), library.specimens.tolist()
     return hashlib.sha256(repr(names).encode() + library.reflectance.tobytes()).hexdigest()[:16]

@@ -63,7 +63,10 @@ class Learner:
         return bool(done >= settings.epochs or stalled)
 
     def learn(self, draw: Callable[[], Examples], check: Examples, checkpoint: Path, title: str = "Training") -> None:
-        """Go on from the checkpoint, if there is one, to the very weights that an unbroken run would reach."""
+        """Train the network.
+
+        Go on from the checkpoint, if there is one, to the very weights that an unbroken run would reach.
+        """
         if checkpoint.exists():
             self._load(checkpoint)
         if self.finished:
@@ -134,7 +137,7 @@ class Learner:
         return [weights, new_fixed, momenta], totals + marks
 
     def _keep_the_best(self) -> None:
-        """A run that may stop early ends with the weights of its best epoch."""
+        """Keep the weights of the best epoch, for a run that may stop early to end with."""
         if self.recipe.optimiser.patience and best_epoch(self.history) == len(self.history) - 1:
             self._best_weights = self.network.get_weights()
         if self._best_weights and self.finished:

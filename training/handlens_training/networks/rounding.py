@@ -26,7 +26,10 @@ _HAIR = 2.0**-24
 
 
 def with_agreed_rounding(flatbuffer: bytes) -> bytes:
-    """Most weights keep their values, under a scale that moves by about a thousandth."""
+    """Rescale a network so that all of the runtime's kernels round alike.
+
+    Most weights keep their values, under a scale that moves by about a thousandth.
+    """
     model = schema.ModelT.InitFromPackedBuf(flatbuffer, 0)
     (graph,) = model.subgraphs
     layers = [layer for layer in graph.operators if model.operatorCodes[layer.opcodeIndex].builtinCode in _WEIGHTED]

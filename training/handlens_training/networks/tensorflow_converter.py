@@ -28,7 +28,7 @@ def convert(folder: Path) -> None:
 
 
 def serve() -> None:
-    """Ends with its input, and so never outlives the training process."""
+    """Convert networks on request until the input ends, so as never to outlive the training process."""
     with os.fdopen(os.dup(1), "w") as replies:
         os.dup2(2, 1)  # TensorFlow prints too
         for line in sys.stdin:

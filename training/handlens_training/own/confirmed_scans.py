@@ -52,7 +52,10 @@ def _labelled(scan: Scan) -> Labelled:
 
 
 def _specimen(entry: Entry) -> str:
-    """A duplicate is of its interval's rock. Scans with no name may all be of one rock, and are taken to be."""
+    """The name of a scan's specimen.
+
+    A duplicate is of its interval's rock. Scans with no name may all be of one rock, and are taken to be.
+    """
     if entry.place.hole or entry.place.sample:
         return str(replace(entry.place, role=Role.PRIMARY))
     return f"unnamed {' + '.join(entry.confirmed)}"

@@ -30,7 +30,7 @@ _COMPACT_FROM_NM = 1350
 
 @dataclass(frozen=True)
 class FalseAlarms:
-    """For one mineral, on the kind of ground where it does worst against its limit."""
+    """How often one mineral is falsely named, on the kind of ground where it does worst against its limit."""
 
     mineral: str
     kind: str
@@ -46,12 +46,12 @@ class FalseAlarms:
 
 
 def new_minerals(minerals: Collection[str]) -> list[str]:
-    """Those that the field recipe lacks."""
+    """The minerals that the field recipe lacks."""
     return sorted(name for name in set(minerals) - set(load_recipe("field").minerals) if _has_a_name(name))
 
 
 def measure_false_alarms(model: Model, zip_path: Path) -> list[FalseAlarms]:
-    """For each mineral that is new, or that the model learned from the user's spectra."""
+    """Measure the false alarms of each mineral that is new, or that the model learned from the user's spectra."""
     known, new = model.bundle.outputs.minerals, new_minerals(model.bundle.outputs.minerals)
     taught = model.bundle.training.get("own", {}).get("labels", ())
     if not (minerals := sorted({*new, *(name for name in taught if name in known and _has_a_name(name))})):
@@ -89,7 +89,10 @@ def _has_a_name(mineral: str) -> bool:
 
 
 def _holds(parts: set[str], mineral: str) -> bool:
-    """Calling chlorite clinochlore invents nothing, and nor does mistaking one common clay or mica for another."""
+    """Whether a rock holds what was named.
+
+    Calling chlorite clinochlore invents nothing, and nor does mistaking one common clay or mica for another.
+    """
     usual = usual_label(mineral)
     groups = FAMILIES["clay"] if is_in(usual, "clay") else (group_of(usual),)
     return usual in MINERALS and any(group_of(part) in groups for part in parts)

@@ -23,7 +23,7 @@ _ROCK_NOISE_PER_WHITE_RATIO = 0.6
 
 
 def measure_instrument(path: Path, include_simulated: bool) -> InstrumentProfile:
-    """Of the instrument that made the store's newest wavelength check."""
+    """Measure the range, resolution and noise of the instrument that made the store's newest wavelength check."""
     with open_store(path) as store:
         checks = sorted(store.wavelength_checks(), key=lambda check: check.taken_at)
         wanted = [check for check in checks if include_simulated or not check.measurement.simulated]
@@ -60,7 +60,10 @@ def _identity(measurement: Measurement) -> tuple[object, ...]:
 
 
 def _roughness_between(first: Measurement, second: Measurement, axis_nm: Floats, bands_nm: Floats) -> Floats:
-    """In a ratio of two whites, the lamp's spectrum and each pixel's gain cancel, and noise is what stays rough."""
+    """Estimate the noise from two whites.
+
+    In a ratio of two whites, the lamp's spectrum and each pixel's gain cancel, and noise is what stays rough.
+    """
     usable = first.references.usable() & second.references.usable()
     light, other_light = (measurement.references.light_counts[usable] for measurement in (first, second))
     usable_nm, ratio = in_ascending_order(axis_nm[usable], light / other_light / np.median(light / other_light))

@@ -51,7 +51,7 @@ def read_label_table(path: Path) -> tuple[list[Labelled], int]:
 
 
 def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The header tells the separator: a table of words has no numbers to tell it by."""
+    """Read the table's rows. The header tells the separator: a table of words has no numbers to tell it by."""
     for separator in ",;\t|":
         rows = Lines(0, text.split("\n"), separator).rows()
         header = next((row for row in rows if _columns(row).keys() >= _NEEDED), None)
@@ -79,7 +79,10 @@ def _word(heading: str) -> str:
 
 
 def _columns(row: Row) -> dict[str, int]:
-    """Where a table has both a specimen and a sample, the heading that we ask for wins."""
+    """Find each column by its heading.
+
+    Where a table has both a specimen and a sample, the heading that we ask for wins.
+    """
     words = [_word(cell).removesuffix("1") for cell in row.cells]
     found = {name: [word for word in words if pattern.fullmatch(word)] for name, pattern in _HEADINGS.items()}
     return {

@@ -65,7 +65,7 @@ def water_bands(wavelength_nm: Floats) -> Floats:
 
 
 def simulate(ingredients: Library) -> list[Ground]:
-    """The same rocks every time, through a portable spectrometer's blur, wavelength error and noise."""
+    """Simulate the same rocks every time, through a portable spectrometer's blur, wavelength error and noise."""
     rng = np.random.default_rng(0)
     return [_ground(kind, ingredients, rng) for kind in KINDS]
 

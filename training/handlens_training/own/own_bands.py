@@ -30,7 +30,10 @@ _MOST_RARER = 2
 
 
 def must_have_own_bands(mineral: str) -> bool:
-    """A variety or a group's member rightly looks like its relatives, and is judged after training."""
+    """Whether a mineral must differ from ordinary ground to be taught.
+
+    A variety or a group's member rightly looks like its relatives, and is judged after training.
+    """
     return group_of(mineral) not in GROUPS and usual_label(mineral) not in MINERALS
 
 
@@ -70,7 +73,10 @@ def is_ordinary(spectra: Library, ingredients: Library, shape: Preprocessing) ->
 
 
 def refuse_if_mostly_ordinary(spectra: Library, ordinary: Bools) -> None:
-    """The few that remain would be the odd ones, with some rarer impurity."""
+    """Refuse a mineral most of whose spectra look like ordinary ground.
+
+    The few that remain would be the odd ones, with some rarer impurity.
+    """
     for mineral in sorted(set(spectra.labels[ordinary])):
         own = spectra.labels == mineral
         if 2 * (own & ordinary).sum() > own.sum():

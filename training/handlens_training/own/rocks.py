@@ -20,7 +20,7 @@ _SAME_REFLECTANCE = 1e-4
 
 
 def marks(spectrum: Labelled) -> set[str]:
-    """By these a bundle remembers what it learned from, without holding a name or a spectrum."""
+    """The marks by which a bundle remembers what it learned from, without holding a name or a spectrum."""
     identities = [plain_name(spectrum.specimen)]
     if (signature := _signature(spectrum)) is not None:
         identities.append(repr(signature.round(3).tolist()))

@@ -29,7 +29,7 @@ _LEAST_DEPTH = 0.02
 
 
 def screen(spectra: Sequence[Labelled], recipe: Recipe, skipped: Collection[str]) -> tuple[list[Labelled], list[str]]:
-    """Return those that it can, under the recipe's names, and notes on the rest."""
+    """Return the spectra that a model can learn from, under the recipe's names, and notes on the rest."""
     usable, notes, reasons, bandless = [], [], Counter[str](), Counter[str]()
     unknown: dict[str, str] = {}
     for given, spectrum in zip(spectra, in_terms_of(recipe.minerals, spectra), strict=True):
@@ -63,7 +63,10 @@ def screen(spectra: Sequence[Labelled], recipe: Recipe, skipped: Collection[str]
 
 
 def _about_unknown(titles: dict[str, str], recipe: Recipe) -> str:
-    """From the first spectrum's title for each label. Naming them together saves a run for each."""
+    """The message for labels that the recipe lacks, from the first spectrum's title for each.
+
+    Naming them together saves a run for each.
+    """
     label, *others = titles
     nearest = difflib.get_close_matches(label, recipe.labels, 1, 0.8)
     hint = f"did you mean {nearest[0]}? If not, " if nearest else ""
@@ -81,7 +84,7 @@ def _looks_barren(spectrum: Labelled) -> bool:
 
 
 def measured(spectrum: Labelled) -> tuple[Floats, Floats]:
-    """As identification sees it: without detector steps, impossible values and sunlight's noise."""
+    """A spectrum as identification sees it: without detector steps, impossible values and sunlight's noise."""
     cleaned = Cleaner(spectrum.wavelength_nm).clean(spectrum.reflectance[None])[0][0]
     kept = np.isfinite(cleaned) & (spectrum.wavelength_nm > GRID_NM[0] - WIDEST_STEP_NM)
     kept &= spectrum.wavelength_nm < GRID_NM[-1] + WIDEST_STEP_NM
@@ -89,7 +92,7 @@ def measured(spectrum: Labelled) -> tuple[Floats, Floats]:
 
 
 def fault_in(spectrum: Labelled, shape: Preprocessing) -> str | None:
-    """Why nothing can be learned from it."""
+    """Why nothing can be learned from a spectrum, or None."""
     wavelength_nm, reflectance = measured(spectrum)
     if saturated_rows(spectrum.reflectance[None]):
         return "it is saturated, or in percent"

@@ -113,7 +113,10 @@ def _with_own_bands(
 
 
 def _usgs_for(recipe: Recipe, zip_path: Path) -> Library:
-    """A mineral that the recipe drops is taught as one to decline, or it would get its nearest neighbour's name."""
+    """USGS's records for a recipe.
+
+    A mineral that the recipe drops is taught as one to decline, or it would get its nearest neighbour's name.
+    """
     dropped = set(load_recipe("field").minerals if recipe.heads == "assemblage" else ()) - set(recipe.minerals)
     declined = [name for name in dropped if name not in BROAD_MINERALS and has_own_band(name, GRID_NM[0])]
     library = load_usgs(zip_path, [*recipe.labels, *declined])
@@ -125,7 +128,10 @@ def _is_rest_of_group(mineral: str) -> bool:
 
 
 def _for_its_instrument(recipe: Recipe) -> Recipe:
-    """Such a model has seen no other range, and so declines a scan that covers less."""
+    """Narrow a recipe to its instrument's range.
+
+    Such a model has seen no other range, and so declines a scan that covers less.
+    """
     if (profile := recipe.instrument) is None:
         return recipe
     if recipe.heads != "assemblage":

@@ -59,7 +59,7 @@ def _shipped() -> dict[str, Path]:
 
 
 def _read_table(path: Path) -> dict[str, Any]:
-    """A recipe with a base holds only what differs from it."""
+    """Read a recipe's table, merged with that of its base: a recipe with a base holds only what differs."""
     table = tomllib.loads(read_text(path))
     if (version := table.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise ValueError(f"format_version is {version!r}, and this release reads the number {FORMAT_VERSION}")

@@ -77,7 +77,10 @@ class Optimiser:
 
 @dataclass(frozen=True)
 class InstrumentProfile:
-    """`noise` is the standard deviation of reflectance per 6 nm band, at even steps from `low_nm` to `high_nm`."""
+    """The one instrument that a model is trained for.
+
+    `noise` is the standard deviation of reflectance per 6 nm band, at even steps from `low_nm` to `high_nm`.
+    """
 
     low_nm: Amount
     high_nm: Amount
@@ -112,14 +115,14 @@ class Recipe:
         return [*self.minerals, *(NO_MINERAL if self.heads == "assemblage" else ())]
 
     def adding(self, minerals: Iterable[str]) -> "Recipe":
-        """The same, with these minerals too. They are what the user came for, and so are as common as any."""
+        """The recipe with these minerals too. They are what the user came for, and so are as common as any."""
         added = dict.fromkeys(sorted(set(map(plain_name, minerals))), max(self.minerals.values()))
         recipe = replace(self, minerals=self.minerals | added)
         check_mineral_names(recipe.minerals)
         return recipe
 
     def within(self, low_nm: float, high_nm: float) -> "Recipe":
-        """The same, blind to whatever lies outside this range."""
+        """The recipe, blind to whatever lies outside this range."""
         old = self.preprocessing
         grid_nm = old.grid_nm[(old.grid_nm >= low_nm) & (old.grid_nm <= high_nm)]
         if not grid_nm.size or grid_nm[0] > old.needed_low_nm or grid_nm[-1] < old.needed_high_nm:

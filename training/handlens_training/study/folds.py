@@ -15,7 +15,10 @@ from handlens_training.study.measurements import STUDY_NM
 
 
 def train_fold(recipe: Recipe, train: Library, test: Library, copies: int, seed: int, folder: Path) -> Learner:
-    """The test measurements only draw the learning curve: every fold is scored after its last epoch."""
+    """Train one fold's network.
+
+    The test measurements only draw the learning curve: every fold is scored after its last epoch.
+    """
     settings = recipe.architecture, recipe.preprocessing, recipe.augmentation, recipe.optimiser, copies, seed
     learner = Learner(recipe, seed)
     learner.learn(
@@ -37,6 +40,9 @@ def augmented(measurements: Library, recipe: Recipe, copies: int, rng: np.random
 
 
 def shifted(measurements: Library, at_nm: Floats, error_nm: float) -> Floats:
-    """As read by an instrument that is off by this much: too long for one measurement, too short for the next."""
+    """Spectra with a wavelength error.
+
+    As read by an instrument that is off by this much: too long for one measurement, too short for the next.
+    """
     signs = np.resize([1, -1], (len(measurements), 1))
     return interpolate_rows(STUDY_NM, measurements.reflectance, at_nm + signs * error_nm)

@@ -95,7 +95,10 @@ class Row:
 
 
 def rows_of(network: str) -> list[Row]:
-    """The paper pairs the hull quotient with type 2 and 24 minerals, and plain reflectance with type 1 and 23."""
+    """The rows of the study's tables.
+
+    The paper pairs the hull quotient with type 2 and 24 minerals, and plain reflectance with type 1 and 23.
+    """
     rows = [Row(network, True, 2, split, 24) for split in ("measurement", "specimen")]
     if network != "CNN2d_Hi":
         rows += [Row(network, False, 1, split, 23) for split in ("measurement", "specimen")]

@@ -38,7 +38,7 @@ class Study:
         return self._remembered(row, effort, recipe, lambda: self._network(row, effort, recipe))
 
     def baseline_result(self, name: str, split: str) -> Result:
-        """On the folds and range of the networks with the hull quotient."""
+        """Score a classical matcher on the folds and range of the networks with the hull quotient."""
         row, effort = Row("MLP_S", True, 2, split, 24), FULL["MLP_S"]
         recipe = row.recipe(effort)
 
@@ -83,7 +83,10 @@ class Study:
         }
 
     def _scores(self, row: Row, recipe: Recipe, folds: Sequence[tuple[Library, Naming]]) -> Result:
-        """The folds' answers are pooled: a fold by specimen lacks most minerals, and has no precision of its own."""
+        """Score the folds' answers.
+
+        The folds' answers are pooled: a fold by specimen lacks most minerals, and has no precision of its own.
+        """
         grid_nm, truth = recipe.preprocessing.grid_nm, [label for test, _ in folds for label in test.labels.tolist()]
         answers = [
             [name for test, naming in folds for name in naming(shifted(test, grid_nm, error_nm))]
