@@ -86,9 +86,9 @@ def random_sensor(rng: np.random.Generator) -> Sensor:
         axis_nm = interferometer.axis_nm(float(rng.choice([1350, 1353, rng.uniform(1250, 1400)])))
         return Sensor(range_index_of(axis_nm[0]), axis_nm, 0, error_nm, interferometer=interferometer)
     range_index = int(rng.choice(len(RANGE_STARTS_NM), p=_RANGE_CHANCES))
-    low_nm = RANGE_STARTS_NM[range_index] + float(rng.choice([0, rng.uniform(-20, 20)]))
+    low_nm: float = RANGE_STARTS_NM[range_index] + float(rng.choice([0, rng.uniform(-20, 20)]))
     if rng.random() < 0.2:
-        low_nm = rng.uniform(*_RANGE_LIMITS_NM[range_index : range_index + 2])
+        low_nm = rng.uniform(_RANGE_LIMITS_NM[range_index], _RANGE_LIMITS_NM[range_index + 1])
     high_nm = rng.choice(
         [2505, rng.uniform(2435, 2470), rng.uniform(2385, 2500)],
         p=(0.2, 0.6, 0.2) if range_index == 2 else (0.6, 0.25, 0.15),
