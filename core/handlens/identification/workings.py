@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -80,11 +80,8 @@ class Workings(Basis):
     def _found(self, mineral: Mineral) -> Found:
         """The mineral with its likeliest member, which for a group alone may have no name in the model."""
         assert self._verdict.scores is not None
-        members = (
-            (score, name)
-            for score, name in zip(self._verdict.scores.tolist(), self._setting.classes, strict=True)
-            if is_in(name.removeprefix(UNNAMED_PREFIX), mineral.group)
-        )
+        scores, classes = self._verdict.scores, tuple(self._setting.classes)
+        members = ((scores[place], classes[place]) for place in _places_in(mineral.group, classes))
         member = mineral.name or max(members, default=(0, mineral.group))[1]
         return Found(member.removeprefix(UNNAMED_PREFIX), mineral.group, mineral.share, bool(mineral.name))
 
@@ -108,3 +105,9 @@ class Workings(Basis):
         elif own:
             measure_own(scalars, own, *self.spectrum, error_nm, found, "wet" in self._verdict.flags)
         return scalars
+
+
+@lru_cache(maxsize=256)  # the answers of a file ask for the same few groups
+def _places_in(group: str, classes: tuple[str, ...]) -> list[int]:
+    """Which of a model's classes belong to this group or family."""
+    return [place for place, name in enumerate(classes) if is_in(name.removeprefix(UNNAMED_PREFIX), group)]
