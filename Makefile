@@ -34,6 +34,7 @@ bench: .venv/peers.stamp
 
 soak: .venv/device.stamp
 	$(BIN)/python -m soak.firmware
+	$(BIN)/python -m soak.damage
 
 screenshots: .venv/dev.stamp
 	$(BIN)/python -m screenshots.handheld build/screenshots

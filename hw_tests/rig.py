@@ -1,16 +1,16 @@
 """The real handheld on a simulated instrument, worked with nothing but its three keys."""
 
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from handlens.store.scans import ScanStore
+from handlens.store.seals import seal_of
 from handlens_device.controls.dialogues import END
 from handlens_device.controls.keys import Key
 from handlens_device.drivers.registry import open_spectrometer
-from handlens_device.fieldwork.logbook import Logbook
+from handlens_device.fieldwork.keeper import Keeper
 from handlens_device.handheld import Handheld
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
@@ -53,7 +53,8 @@ class Rig:
     def switch_on(self, warm_up_s=0, told_time=None, logging=None, **surroundings):
         """Nothing but the store is carried over from the run before."""
         self.running.close()
-        self.store = self.running.enter_context(ScanStore(self.folder / "scans.sqlite"))
+        keeper = self.running.enter_context(closing(Keeper(self.folder / "scans.sqlite")))
+        self.store = keeper.store
         self.clock = Clock(self.folder, lambda: self.now_s)
         if told_time:
             self.clock.set(told_time, "tablet")
@@ -68,7 +69,7 @@ class Rig:
         self.running.callback(probe.close)
         self.handheld = Handheld(
             probe,
-            Logbook(self.store),
+            keeper,
             InstalledModels(self.folder, Identification(usb_folder=self.folder / "usb")),
             [self],
             Surroundings(self.clock, **surroundings),
@@ -148,3 +149,12 @@ def open_rig(folder, driver="optosky"):
         rig = Rig(folder, instrument, driver)
         with rig.running:
             yield rig
+
+
+def rewrite(store, statement):
+    """Change rows as if they had been written so: with seals that fit."""
+    store.query(statement)
+    with store.writing() as connection:
+        for table in ("scans", "readings", "instruments"):
+            for row in connection.execute(f"SELECT * FROM {table}").fetchall():
+                connection.execute(f"UPDATE {table} SET seal = ? WHERE id = ?", [seal_of(table, row), row["id"]])

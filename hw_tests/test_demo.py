@@ -60,7 +60,7 @@ def test_real_spectra_are_named_through_the_wire(tmp_path, usgs_zip, driver):
         ("--library", "notes.txt", "not a zip"),
         ("--library", "empty.zip", "no splib07a records"),
         ("--model", "notes.txt", "notes.txt"),
-        ("--store", "notes.txt", "not a database"),
+        ("--store", "notes.txt", "not a Handlens scan store"),
         ("--store", "notes.txt/scans.sqlite", "notes.txt"),
     ],
 )

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
-from hw_tests.rig import MYLAR, WHITE, CardWithRoom, open_rig, rock, scaled
+from hw_tests.rig import MYLAR, WHITE, CardWithRoom, open_rig, rewrite, rock, scaled
 
 from handlens.errors import InputError
 from handlens.spectra.place import Position
@@ -167,6 +167,6 @@ def test_position_and_time_are_those_of_the_press(off):
 
 def test_simulated_scans_are_kept_out_of_a_store_of_real_ones(rig):
     rig.scan(Target("grey", WHITE.wavelength_nm, WHITE.reflectance / 2))
-    rig.store.query("UPDATE scans SET simulated = 0")
+    rewrite(rig.store, "UPDATE scans SET simulated = 0")
     with pytest.raises(InputError, match="holds real scans"):
         rig.switch_on()

@@ -1,4 +1,6 @@
 import pytest
+from hw_tests.rig import rewrite
+from soak import damage
 from soak.audit import Audit
 from soak.firmware import Plan, soak
 
@@ -34,5 +36,11 @@ def test_the_soak_would_notice(off, damage, fault):
         audit.read_screen("  talc, confidence 99%")
     assert audit.failures(off.store) == {}
     off.store.query("PRAGMA foreign_keys = OFF")
-    off.store.query(damage)
+    rewrite(off.store, damage)
     assert fault in audit.failures(off.store)
+
+
+def test_a_short_soak_on_bad_cards(tmp_path):
+    happened, failures = damage.soak(40, 1, tmp_path, hit_chance=0.25)
+    assert failures == []
+    assert happened["repairs"] >= 3

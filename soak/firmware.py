@@ -16,6 +16,7 @@ from hw_tests.rig import MYLAR, WHITE, rock
 from soak.audit import Audit
 from soak.process import FirmwareProcess
 
+from handlens.store.repair import check
 from handlens.store.scans import ScanStore
 from handlens_device.simulators.bench import simulated_instrument, typical_optics
 from handlens_device.simulators.faults import Faults
@@ -153,7 +154,7 @@ def soak(plan, folder):
     audit = operator.audit
     with ScanStore(folder / "data" / "scans.sqlite") as store:
         failures = [f"{len(numbers)} scans {fault}: {numbers[:10]}" for fault, numbers in audit.failures(store).items()]
-        failures += filter(None, [store.damage()])
+        check(store)
         happened = {"presses on a rock": len(audit.presses), "scans shown": len(audit.shown), "stored": store.count()}
     happened |= operator.counts | instrument.wire.injected
     happened |= {f"screens of '{title}'": times for title, times in audit.titles.items()}

@@ -1,7 +1,7 @@
 """A short session on a simulated handheld. Only the light and the finger are made up; the rest is the firmware."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from handlens.formats.usgs_library import UsgsLibrary
-from handlens.store.scans import ScanStore
-from handlens_device.fieldwork.logbook import Logbook
+from handlens_device.fieldwork.keeper import Keeper
 from handlens_device.fieldwork.steps import Step
 from handlens_device.handheld import Handheld
 from handlens_device.installed_models import InstalledModels
@@ -40,12 +39,12 @@ def run_demo(
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="handlens-")))
         models = InstalledModels(scratch, Identification(model_name))
         bench = stack.enter_context(simulated_bench(driver, optics, np.random.default_rng(0)))
-        store = stack.enter_context(ScanStore(store_path or scratch / "scans.sqlite"))
+        keeper = stack.enter_context(closing(Keeper(store_path or scratch / "scans.sqlite", has_bookmark=False)))
         settings = CycleSettings(lamp_settle_s=0, warm_up_s=0)
         surroundings = Surroundings()
-        probe = Probe(lambda: bench.spectrometer, settings, store, surroundings.clock, simulated=True)
+        probe = Probe(lambda: bench.spectrometer, settings, keeper.store, surroundings.clock, simulated=True)
         stack.callback(probe.close)
-        handheld = Handheld(probe, Logbook(store), models, [TerminalDisplay(write_line)], surroundings)
+        handheld = Handheld(probe, keeper, models, [TerminalDisplay(write_line)], surroundings)
         bench.trigger.send_to(handheld.inbox.put)
 
         instrument = bench.spectrometer.instrument
@@ -68,9 +67,9 @@ def run_demo(
             handheld.serve()
         write_line("")
         write_line(
-            f"{store.count()} scans are stored in {store_path}."
+            f"{keeper.store.count()} scans are stored in {store_path}."
             if store_path
-            else f"{store.count()} scans were stored in a temporary file. Keep them with --store PATH."
+            else f"{keeper.store.count()} scans were stored in a temporary file. Keep them with --store PATH."
         )
 
 

@@ -16,6 +16,7 @@ from gpiozero import Factory
 from handlens.errors import HandlensError, InputError, describe_error
 from handlens.identification.identifier import Identifier
 from handlens.store.paths import STORE_NAME
+from handlens.store.repair import damage_in
 from handlens.store.scans import ScanStore
 from handlens.store.summary import describe_check
 from handlens_device.controls.buttons import buttons
@@ -125,9 +126,9 @@ class Doctor:
     def _store(self) -> Verdict:
         if not (self._folder / STORE_NAME).exists():
             return "ok", "there is none yet, and the firmware will create it"
+        if damage_in(self._folder / STORE_NAME):
+            return "FIX", "the store is damaged: run handlens scans repair, or start the firmware. Then change the card"
         with ScanStore(self._folder / STORE_NAME) as store:
-            if damage := store.damage():
-                return "FIX", f"{store.path} is damaged ({damage}): keep a copy, and move it out of the data folder"
             self._last_trusted_time = store.last_trusted_time()
             return "ok", f"{store.count():,} scans, and no damage found"
 

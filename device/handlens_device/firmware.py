@@ -13,16 +13,15 @@ from typing import Any
 from gpiozero import Factory, OutputDevice
 
 from handlens.errors import HandlensError, describe_error
-from handlens.store.database import StoreError
+from handlens.store.errors import StoreError
 from handlens.store.paths import STORE_NAME
-from handlens.store.scans import ScanStore
 from handlens_device.controls.buttons import buttons
 from handlens_device.controls.feedback import feedback
 from handlens_device.controls.keyboard import BUTTON_KEYS, HELP, keyboard
 from handlens_device.controls.keys import Inbox, Key
 from handlens_device.drivers.registry import open_spectrometer
 from handlens_device.drivers.spectrometer import Spectrometer
-from handlens_device.fieldwork.logbook import Logbook
+from handlens_device.fieldwork.keeper import Keeper
 from handlens_device.handheld import Handheld
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
@@ -130,9 +129,10 @@ def _build(stack: ExitStack, settings: Settings, inbox: Inbox, pins: Factory | N
     models = InstalledModels(folder, settings.identification)
     folder.mkdir(parents=True, exist_ok=True)
     stack.enter_context(sole_use(folder))
-    store = stack.enter_context(ScanStore(folder / STORE_NAME))
-    logbook, clock = Logbook(store, settings.logging.sample_prefix), Clock()
-    clock.read_clock_module(not_before=store.last_trusted_time())
+    heartbeat = partial(notify, "WATCHDOG=1\nEXTEND_TIMEOUT_USEC=60000000")  # the second counts during a long start
+    keeper = stack.enter_context(closing(Keeper(folder / STORE_NAME, settings.logging.sample_prefix, heartbeat)))
+    store, clock = keeper.store, Clock()
+    clock.read_clock_module(not_before=keeper.mending(store.last_trusted_time))
 
     gps_position = battery_is_low = set_lamp = None
     if settings.gps.port:
@@ -158,8 +158,8 @@ def _build(stack: ExitStack, settings: Settings, inbox: Inbox, pins: Factory | N
     )
     stack.callback(probe.close)
     disk = Disk(folder, settings.storage.warn_below_mb)
-    surroundings = Surroundings(clock, disk, gps_position, battery_is_low, partial(notify, "WATCHDOG=1"))
-    handheld = Handheld(probe, logbook, models, [display], surroundings, inbox=inbox, settings=settings.logging)
+    surroundings = Surroundings(clock, disk, gps_position, battery_is_low, heartbeat)
+    handheld = Handheld(probe, keeper, models, [display], surroundings, inbox=inbox, settings=settings.logging)
     if pins:
         stack.enter_context(buttons(pins, wiring, inbox.put))
         handheld.signal = stack.enter_context(feedback(pins, wiring, sound=settings.display.sound))

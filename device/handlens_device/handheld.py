@@ -5,7 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from handlens.errors import HandlensError
+from handlens.errors import HandlensError, describe_error
+from handlens.store.answering import Result
+from handlens.store.errors import DamagedError
+from handlens_device.controls.backup_menu import back_up_to_stick, restore_from_stick
 from handlens_device.controls.dialogues import CancelledError, Dialogue
 from handlens_device.controls.feedback import Cue
 from handlens_device.controls.keys import Inbox, Key
@@ -13,7 +16,7 @@ from handlens_device.controls.menus import Item, Menus, Outcome
 from handlens_device.controls.model_menu import model_notice
 from handlens_device.controls.trigger_work import answer_scan, check_wavelengths, scan_rock, take_references
 from handlens_device.drivers.spectrometer import InstrumentError
-from handlens_device.fieldwork.logbook import Logbook
+from handlens_device.fieldwork.keeper import Keeper
 from handlens_device.fieldwork.steps import Step
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
@@ -42,7 +45,7 @@ class Handheld:
     def __init__(
         self,
         probe: Probe,
-        logbook: Logbook,
+        keeper: Keeper,
         models: InstalledModels,
         displays: Sequence[Display],
         surroundings: Surroundings,
@@ -50,7 +53,7 @@ class Handheld:
         inbox: Inbox | None = None,
         settings: Logging = _DEFAULT_LOGGING,
     ) -> None:
-        self.probe, self.logbook, self.models = probe, logbook, models
+        self.probe, self.keeper, self.logbook, self.models = probe, keeper, keeper.logbook, models
         self.displays, self.surroundings = list(displays), surroundings
         self.inbox = inbox or Inbox()
         self.step = Step.CONNECTION
@@ -59,6 +62,7 @@ class Handheld:
         self.link_items: Callable[[], dict[str, Item]] = dict
         self.settings = settings
         self._ignored_press = False
+        self._store_alert = ""  # stands until the handheld is switched off
         self._chosen_step: Step | None = None
         self._waits_for_lamp = True
         self._body: Body | None = None  # None shows why the step has come up
@@ -72,12 +76,12 @@ class Handheld:
 
     def start(self) -> None:
         """Connect, and answer a scan that was cut off between being stored and being identified."""
-        if (last := self.logbook.last_scan()) and not last.answers:
-            answer_scan(last, self.logbook, self.models.identifier)
+        if (last := self.keeper.mending(self.logbook.last_scan)) and not last.answers:
+            answer_scan(last, self.keeper, self.models.identifier)
         if self.models.problem:
             in_use = self.models.identifier.model.identity
             self._body = Notice("Model changed", f"{sentence(self.models.problem)} Now using {in_use}.", Tone.PROBLEM)
-        self.probe.tend()
+        self.keeper.mending(self.probe.tend)
         self.refresh()
 
     def serve(self, timeout_s: float | None = 0) -> None:
@@ -88,7 +92,7 @@ class Handheld:
         elif self.surroundings.battery_is_low and self.surroundings.battery_is_low():
             self._stop(Key.POWER, "Battery low")
         elif event is None:
-            self._idle()
+            self.keeper.mending(self._idle)
         else:
             try:
                 self._press(event) if isinstance(event, Key) else event()
@@ -96,8 +100,20 @@ class Handheld:
                 self._fail("Problem", error)
         if self.stopped_by is None:
             self.refresh()
+            self.keeper.tend()  # after the answer is shown, which must not wait for it
 
     def refresh(self) -> None:
+        """Show how things stand."""
+        self.keeper.mending(self._refresh)
+
+    def _refresh(self) -> None:
+        if self.keeper.news and not self._dialogue:
+            title, text = self.keeper.news[-1]
+            self.keeper.news.clear()
+            self._store_alert = title
+            # The outcome of a press stays on screen, under the alert.
+            self._body = self._body if isinstance(self._body, Result) else Notice(title, text, Tone.PROBLEM)
+            self.signal(Cue.PROBLEM)
         if self._dialogue:
             self._show(self._dialogue[1])
             return
@@ -222,7 +238,12 @@ class Handheld:
             self.logbook.plan_rescan()
 
     def _menus(self) -> Menus:
-        return Menus(self.logbook, self.probe, self.models, self.settings, self.link_items())
+        usb_folder, now = self.models.usb_folder, self.surroundings.clock.now().time
+        backup_items: dict[str, Item] = {
+            "Back up to USB": partial(back_up_to_stick, self.keeper, usb_folder, now),
+            "Restore from USB": partial(restore_from_stick, self.keeper, usb_folder),
+        }
+        return Menus(self.logbook, self.probe, self.models, self.settings, self.link_items(), backup_items)
 
     def _continue(self, dialogue: Dialogue[Outcome], key: Key | None) -> None:
         self._dialogue = None
@@ -252,7 +273,7 @@ class Handheld:
             self.inbox.drop_presses()
 
     def _pull_trigger(self) -> None:
-        scan = partial(scan_rock, self.probe, self.logbook, self.models, self.surroundings)
+        scan = partial(scan_rock, self.probe, self.keeper, self.models, self.surroundings)
         work = {
             Step.REFERENCES: ("Dark and white", "White NOT taken", partial(take_references, self.probe)),
             Step.WAVELENGTHS: ("Checking", "Check NOT made", partial(check_wavelengths, self.probe)),
@@ -284,6 +305,12 @@ class Handheld:
         if isinstance(error, InstrumentError):
             self.probe.drop(error)
         self._body = Notice(title, sentence(error), Tone.PROBLEM)
+        if isinstance(error, DamagedError):
+            try:
+                self.keeper.repair()
+                self._body = Notice(title, "The store was damaged, and has been repaired. Try again.", Tone.PROBLEM)
+            except (HandlensError, OSError) as failure:
+                self._body = Notice(title, sentence(describe_error(failure)), Tone.PROBLEM)
         self.signal(Cue.PROBLEM)
 
     def _stop(self, key: Key, title: str) -> None:
@@ -293,6 +320,7 @@ class Handheld:
 
     def _show(self, view: View) -> None:
         status = self.surroundings.status(simulated=self.probe.simulated)
+        status = replace(status, alert=status.alert or self._store_alert)
         if self._ignored_press:
             status = replace(status, alert="A press while busy was ignored")
         view = replace(view, status=status)

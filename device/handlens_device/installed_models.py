@@ -62,6 +62,10 @@ class InstalledModels:
             return installed[-2]["identity"]
         return (self._choice.model or "the shipped model") if installed else None
 
+    @property
+    def usb_folder(self) -> Path:
+        return self._choice.usb_folder
+
     def on_sticks(self) -> list[Path]:
         """The bundles at the top of each USB stick. macOS leaves a hidden twin beside each file."""
         paths = self._choice.usb_folder.glob("*/*")

@@ -80,9 +80,12 @@ def test_pins_in_and_pixels_out(off, pins):
 
 
 def test_a_failure_to_start_is_shown_on_the_display(off, pins):
-    (off.folder / "scans.sqlite").write_text("field notes\n" * 100)
+    (off.folder / "scans.sqlite").mkdir()
     bus, settings = Bus(pins), settings_for(off, 'display = { controller = "st7789", upside_down = true }')
-    with pytest.raises(HandlensError, match="not a database") as error, assemble(settings, Inbox(), pins, bus=bus):
+    with (
+        pytest.raises(HandlensError, match="cannot open the scan store") as error,
+        assemble(settings, Inbox(), pins, bus=bus),
+    ):
         pass
     assert bus.pixels == render(cannot_start(error.value)).rotate(180).tobytes()
 

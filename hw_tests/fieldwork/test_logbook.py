@@ -15,7 +15,7 @@ from handlens.calibration.measurement import Measurement
 from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
 from handlens.errors import InputError
-from handlens.store.database import StoreError
+from handlens.store.errors import StoreError
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 from handlens_device.controls.menus import following_name

@@ -3,6 +3,7 @@
 import select
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -18,8 +19,10 @@ from handlens.link.client import Client
 from handlens.link.keyring import Paired
 from handlens.link.pairing import pair
 from handlens.link.protocol import LOOPBACK, join_address, split_address
+from handlens.link.sync import sync
 from handlens.simulation.band_table import synthesise
 from handlens.spectra.place import Place
+from handlens.store.repair import check
 from handlens.store.scans import ScanStore
 from handlens_device.link.access import Access
 from handlens_device.link.identity import load_identity
@@ -52,7 +55,7 @@ def fill(data_folder, count):
 def contents(path):
     """Everything that a sync must carry."""
     with ScanStore(path) as store:
-        assert store.damage() is None
+        check(store)
         tables = ("scans", "answers", "edits", "readings", "wavelength_checks")
         return {table: [tuple(row) for row in store.query(f"SELECT * FROM {table} ORDER BY id")] for table in tables}
 
@@ -95,9 +98,24 @@ def link_to(rig, secrets, port=0):
     rig.handheld.refresh()
     with (
         socket.create_server((LOOPBACK, port)) as listener,
-        serving(listener, identity, access, remote, rig.store.path),
+        serving(listener, identity, access, remote),
     ):
         yield Paired(identity.name, join_address(*listener.getsockname()), identity.fingerprint, token)
+
+
+def sync_with(rig, store_path):
+    """Sync a store with a rig, whose thread this is and which must do its part meanwhile."""
+
+    def as_client(paired):
+        with Client(paired) as client, ScanStore(store_path) as store:
+            return sync(client, store)
+
+    with link_to(rig, rig.folder / "secrets") as paired, ThreadPoolExecutor(1) as thread:
+        synced = thread.submit(as_client, paired)
+        while not synced.done():
+            rig.handheld.serve(0.005)
+    rig.handheld.displays.pop()
+    return synced.result()
 
 
 class FailingNetwork:

@@ -17,6 +17,6 @@ def test_it_pairs_once_on_loopback_and_stops_with_its_block(tmp_path):
 
 
 def test_a_failure_to_start_gives_its_cause(tmp_path):
-    (tmp_path / "scans.sqlite").write_text("not a store")
+    (tmp_path / "scans.sqlite").mkdir()
     with pytest.raises(LinkError, match=r"did not start.*scans\.sqlite"), simulated_handheld(tmp_path):
         pass

@@ -117,9 +117,9 @@ def test_an_edit_is_sent_again_if_the_sync_was_cut_and_the_handheld_has_lost_it(
     request = client.connection.request
 
     def cut_after_sending(method, path, *arguments):
-        if path == "/edits":  # as a handheld that is then restored from its backup
+        if path == "/records":  # as a handheld that is then restored from its backup
             monkeypatch.setattr(client.connection, "request", cut)
-            return {"added": 1}
+            return {"scans": 0, "edits": 1}
         return request(method, path, *arguments)
 
     def cut(*arguments):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
-from hw_tests.rig import MYLAR, WHITE
+from hw_tests.rig import MYLAR, WHITE, rewrite
 
 from handlens.calibration.wavelength_fit import fit_wavelengths
 from handlens_device.controls.feedback import Cue
@@ -121,14 +121,14 @@ def test_the_calibration_outlasts_a_restart_and_is_due_when_old_or_of_unknown_ag
 def test_another_units_calibration_is_not_used(off):
     off.switch_on()
     off.scan(WHITE, MYLAR)
-    off.store.query("UPDATE instruments SET serial_number = 'other'")
+    rewrite(off.store, "UPDATE instruments SET serial_number = 'other'")
     off.switch_on()
     assert off.handheld.probe.cycle.calibration is None
 
 
 def test_another_units_white_is_not_compared_with(rig):
     rig.scan("talc")
-    rig.store.query("UPDATE instruments SET serial_number = 'other'")
+    rewrite(rig.store, "UPDATE instruments SET serial_number = 'other'")
     rig.switch_on()
     assert rig.handheld.probe.cycle.last_good_references is None
 

@@ -39,7 +39,12 @@ def contents(card):
 def test_a_plain_install(card):
     assert install(card, "--spectrometer-usb", "0403:6001").exit_code == 0
     service = (card / "etc/systemd/system/handlens.service").read_text().splitlines()
-    assert {"User=handlens", "Type=notify", "ProtectSystem=strict", "ReadWritePaths=/var/lib/handlens"} <= set(service)
+    assert {
+        "User=handlens",
+        "Type=notify",
+        "ProtectSystem=strict",
+        "ReadWritePaths=/var/lib/handlens -/run/media/system",
+    } <= set(service)
     assert (card / "etc/systemd/system/multi-user.target.wants/handlens.service").is_symlink()
     assert 'ATTRS{idProduct}=="6001", SYMLINK+="handlens-spectrometer"' in next(card.rglob("*.rules")).read_text()
     assert (card / "boot/firmware/cmdline.txt").read_text() == "console=tty1 root=PARTUUID=1234-02 rootwait\n"

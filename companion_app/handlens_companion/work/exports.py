@@ -44,10 +44,9 @@ def write_scans(store: ScanStore, selection: Search, folder: Path, kind: str) ->
     ids = browse.ids_of(store, rows if selection.hole else rows[::-1])
     path = new_path(folder, selection.hole or "scans", _ENDINGS[kind])
     if kind in RESULT_KINDS:
-        own = browse.own_index_keys(store)
-        return Written(path, export_results(map(store.entry, ids), path, kind, own_indices=own), [])
+        return Written(path, export_results(store, map(store.entry, ids), path, kind), [])
     notices: list[str] = []
-    return Written(path, export_scans(map(store.scan, ids), path, kind, notify=notices.append), notices)
+    return Written(path, export_scans(store, map(store.scan, ids), path, kind, notify=notices.append), notices)
 
 
 def write_domains(sheet: Sheet, folder: Path) -> Path:

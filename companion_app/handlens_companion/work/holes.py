@@ -21,7 +21,7 @@ from handlens.holes.stored import hole_from_scans
 from handlens.identification.answer import Answer
 from handlens.plots import tracks
 from handlens.plots.track_kinds import Graph, Heat, Strip
-from handlens.store.intervals import stored_intervals
+from handlens.store.holes import stored_intervals
 from handlens.store.scans import ScanStore
 from handlens_companion.wording import index_title
 

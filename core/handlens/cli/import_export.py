@@ -4,15 +4,25 @@ from dataclasses import replace
 from datetime import timedelta, timezone
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from handlens.cli.file_batch import Batch, counted, progress, reading_files
 from handlens.cli.guards import check_outputs
-from handlens.cli.store_options import existing_store, search_in, search_options, store_option, store_to_write
+from handlens.cli.store_options import (
+    existing_file,
+    read_store,
+    search_in,
+    search_options,
+    store_option,
+    store_to_write,
+)
 from handlens.exports.kinds import RESULT_KINDS, SPECTRUM_KINDS, kind_to_write
 from handlens.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from handlens.store.scans import ScanStore
 
 _KINDS = RESULT_KINDS + SPECTRUM_KINDS
 
@@ -46,7 +56,8 @@ def import_files(
 ) -> None:
     """Add the spectra of files and folders to a store, which is created if absent, and identify them.
 
-    Spectra that were imported before are passed over, so it is safe to run again.
+    It is safe to run again. A spectrum that was imported before is not added twice, but takes any name, hole, depth,
+    time or position that has been corrected.
     """
     from handlens.api import load_identifier
     from handlens.store.importing import Importer
@@ -67,7 +78,9 @@ def import_files(
                 with batch.reporting():
                     for spectra in importer.add(file, stream()):
                         advance(len(batch.warn(file, spectra)))
-    click.echo(f"{importer.added:,} imported, {importer.known:,} already in {store_path}.")
+        importer.finish()
+    corrected = f" {len(importer.corrected):,} corrected," if importer.corrected else ""
+    click.echo(f"{importer.added:,} imported,{corrected} {importer.known:,} already in {store_path}.")
     batch.finish()
 
 
@@ -84,15 +97,16 @@ def import_files(
 def export_scans(out: Path, kind: str | None, path: Path, overwrite: bool, **terms: Any) -> None:
     """Write the answers, spectra or positions of the scans that meet every option given."""
     from handlens.exports import scans
-    from handlens.store.browse import own_index_keys
 
     kind = kind_to_write(out, kind, _KINDS)
-    with existing_store(path) as store:
-        check_outputs([out], [store.path], overwrite)
+
+    def export(store: "ScanStore") -> int:
+        check_outputs([out], [store.path, existing_file(path)], overwrite)
+        search = search_in(store, terms)
         if kind in RESULT_KINDS:
-            own, entries = own_index_keys(store), counted(store.entries(search_in(store, terms)), "scans")
-            count = scans.export_results(entries, out, kind, overwrite=overwrite, own_indices=own)
-        else:
-            found = counted(store.scans(search_in(store, terms)), "scans")
-            count = scans.export_scans(found, out, kind, overwrite=overwrite, notify=partial(click.echo, err=True))
+            return scans.export_results(store, counted(store.entries(search), "scans"), out, kind, overwrite=overwrite)
+        found = counted(store.scans(search), "scans")
+        return scans.export_scans(store, found, out, kind, overwrite=overwrite, notify=partial(click.echo, err=True))
+
+    count = read_store(path, export)
     click.echo(f"{count:,} scan(s) {'with a position ' * (kind == 'geojson')}written to {out}.")

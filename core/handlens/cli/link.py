@@ -63,6 +63,10 @@ def unpair(name: str | None, address: str | None, forget: bool) -> None:
             client.unpair()
     user_keyring().forget(paired)
     click.echo(f"{'Forgot' if forget else 'Unpaired from'} {paired.name}.")
+    if forget:
+        click.echo(
+            "Its token is still valid there. To revoke it, choose Link and models, then Unpair, on the handheld."
+        )
 
 
 @click.command("sync")
@@ -79,6 +83,7 @@ def unpair(name: str | None, address: str | None, forget: bool) -> None:
 @address_option
 def sync_command(path: Path, name: str | None, address: str | None) -> None:
     """Fetch new scans from the paired handhelds, and exchange edits with them. Safe to interrupt and to repeat."""
+    from handlens.cli.stored_holes import tell_of_namesakes
     from handlens.store.scans import ScanStore
 
     handhelds, failed = [one_handheld(name)] if address else paired_handhelds(name), False
@@ -90,6 +95,7 @@ def sync_command(path: Path, name: str | None, address: str | None) -> None:
             except HandlensError as error:
                 failed = True
                 click.echo(f"Error: {paired.name}: {describe_error(error)}", err=True)
+        tell_of_namesakes(store)
         if conflicts := store.count_conflicts():
             click.echo(f"Scans with edits that disagree: {conflicts}. See handlens scans list --conflicts")
     raise SystemExit(failed)
@@ -111,4 +117,5 @@ def _sync_with_progress(client: "Client", store: "ScanStore") -> str:
             bar().update(done - bar().n)
 
         synced = sync(client, store, show)
-    return f"new scans {synced.scans}, edits received {synced.edits_received}, edits sent {synced.edits_sent}"
+    returned = f", lost scans given back {synced.scans_returned}" if synced.scans_returned else ""
+    return f"new scans {synced.scans}, edits received {synced.edits_received}, edits sent {synced.edits_sent}{returned}"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from handlens.cli.lazy_group import LazyGroup
-from handlens.cli.store_options import existing_store, search_in, search_options, store_option
+from handlens.cli.store_options import existing_store, read_store, search_in, search_options, store_option
 from handlens.errors import InputError
 from handlens.identification.answer import Answer
 
@@ -21,9 +21,23 @@ if TYPE_CHECKING:
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one line of JSON each.")
 
 
-@click.group(cls=LazyGroup, homes={"export": "import_export:export_scans", "import": "import_export:import_files"})
+_HOMES = {
+    "backup": "store_care:backup",
+    "export": "import_export:export_scans",
+    "holes": "stored_holes:list_holes",
+    "import": "import_export:import_files",
+    "join": "stored_holes:join",
+    "merge": "store_care:merge",
+    "part": "stored_holes:part",
+    "rename": "stored_holes:rename",
+    "repair": "store_care:repair",
+    "restore": "store_care:restore",
+}
+
+
+@click.group(cls=LazyGroup, homes=_HOMES)
 def scans() -> None:
-    """List, search, edit and re-identify stored scans."""
+    """List, edit, import, export, back up and repair stored scans."""
 
 
 @scans.command("list")
@@ -33,12 +47,16 @@ def list_scans(path: Path, as_json: bool, **terms: Any) -> None:
     """List the scans that meet every option given, in the order taken. A time with a ? cannot be trusted."""
     from handlens.store.summary import describe_entry
 
-    with existing_store(path) as store:
-        found = 0
+    listed: set[str] = set()  # damage makes it start again
+
+    def list_them(store: "ScanStore") -> None:
         for entry in store.entries(search_in(store, terms)):
-            found += 1
-            click.echo(_to_json(store, entry) if as_json else describe_entry(entry))
-    if not found:
+            if entry.id not in listed:
+                click.echo(_to_json(store, entry) if as_json else describe_entry(entry))
+                listed.add(entry.id)
+
+    read_store(path, list_them)
+    if not listed:
         click.echo("No scan matches.", err=True)
 
 

@@ -1,9 +1,10 @@
 """What the commands that use a scan store share: how it is named, and how it is searched."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from handlens.store.scans import ScanStore
     from handlens.store.search import Search
 
+_Result = TypeVar("_Result")
 _DAY = click.DateTime(["%Y-%m-%d"])
 store_option = click.option(
     "--store",
@@ -47,25 +49,41 @@ def search_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@contextmanager
-def existing_store(path: Path) -> Iterator["ScanStore"]:
-    from handlens.store.scans import ScanStore
+def existing_file(path: Path) -> Path:
+    """The file of a store that must exist."""
+    from handlens.store.database import REPAIRED, beside
 
     file = _store_file(path)
-    if not file.is_file():
+    if not (file.is_file() or beside(file, REPAIRED).is_file()):
         raise InputError(f"there is no scan store at {path}: name one with --store")
-    with ScanStore(file) as store:
-        yield store
+    return file
+
+
+def existing_store(path: Path) -> "ScanStore":
+    from handlens.store.scans import ScanStore
+
+    return ScanStore(existing_file(path))
+
+
+def read_store(path: Path, work: Callable[["ScanStore"], _Result]) -> _Result:
+    """Do work that only reads. On a damaged store it is done with the sound records, and the exit status is 1."""
+    from handlens.store.repair import despite_damage
+
+    def warn(problem: str) -> None:
+        click.ClickException(problem).show()
+        click.get_current_context().call_on_close(partial(sys.exit, 1))
+
+    return despite_damage(existing_file(path), work, warn)
 
 
 def search_in(store: "ScanStore", terms: dict[str, Any]) -> "Search":
-    """`terms` are the values of the search options."""
-    from handlens.store.labels import known_spelling
+    """The search that the values of the search options ask for."""
+    from handlens.store.hole_changes import hole_named
     from handlens.store.search import Search
 
     fields = terms | {name: terms[name].date() for name in ("since", "until") if terms[name]}
     if terms["hole"]:
-        fields["hole"] = known_spelling(terms["hole"], store.hole_names())
+        fields["hole"] = hole_named(store, terms["hole"])
     return Search(**{name: value for name, value in fields.items() if value is not None})
 
 

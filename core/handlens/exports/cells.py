@@ -3,15 +3,16 @@
 import re
 from datetime import datetime
 
+from handlens.printable import without_control_codes
+
 FORMULA_STARTS = ("=", "+", "-", "@")
-# Where the comma is the decimal mark, Excel starts a new cell at each semicolon.
-_AFTER_A_SEMICOLON = re.compile(r"(?<=;)(?=[-=+@])")
+# Where the comma is the decimal mark, Excel starts a cell at each semicolon, and a row at each line even in quotes.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*[-=+@])|^(?=[\t\r])")
 
 
 def as_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a name or a note as a formula."""
-    text = _AFTER_A_SEMICOLON.sub("'", text) if ";" in text else text
-    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_STARTS) else text
+    """Text for a cell: without control codes, and with an apostrophe wherever a spreadsheet would see a formula."""
+    return _FORMULA.sub("'", without_control_codes(text))
 
 
 def as_cell(value: object) -> str:

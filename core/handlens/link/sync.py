@@ -3,63 +3,124 @@
 Each page is merged in one transaction with the cursor that follows it, so a sync can stop anywhere and be run again.
 """
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 from handlens.link.client import Client
-from handlens.store.exchange import Cursor, edits_after, merge_page
+from handlens.link.errors import LinkError
+from handlens.link.protocol import LARGEST_JSON_BYTES
+from handlens.store.exchange import (
+    RECORDS_PER_PAGE,
+    Cursor,
+    Tables,
+    changes_of_own,
+    merge_page,
+    page_of,
+    waiting_page,
+)
 from handlens.store.scans import ScanStore
+from handlens.store.schema import FORMAT_VERSION, RECORD_TABLES
 
 Progress = Callable[[int, int], None]
 
 
 @dataclass
 class Synced:
+    """What a sync moved. `scans_returned` are those that the handheld had lost."""
+
     scans: int = 0
     edits_received: int = 0
     edits_sent: int = 0
+    scans_returned: int = 0
 
 
 def sync(client: Client, store: ScanStore, progress: Progress | None = None) -> Synced:
-    """`progress` is told after each page how many records have come, and how many there are in all."""
+    """Fetch what is new on a handheld, and send it whatever it lacks of its own scans and the work on them.
+
+    `progress` is told after each page how many records have come, and how many there are in all.
+    """
     synced = Synced()
     _send(client, store, synced, _receive(client, store, synced, progress))
     return synced
 
 
-def _receive(client: Client, store: ScanStore, synced: Synced, progress: Progress | None) -> str:
-    """Return the origin of the handheld's store."""
+def _receive(client: Client, store: ScanStore, synced: Synced, progress: Progress | None) -> dict[str, Any]:
+    """Merge the handheld's pages, and return the last."""
     received_key, sent_key = _keys(client)
-    cursor = Cursor(*store.recall(received_key) or ())
-    first_number = cursor.number
-    while True:
-        page = client.connection.request("GET", "/changes", {"after": cursor.number, "record": cursor.record})
-        if page["tables"] or page["restarted"]:
-            cursor = Cursor(*page["cursor"])
+    done = 0
+    for page in _pages(client, Cursor(*store.recall(received_key) or ())):
+        if page["tables"] or page["restarted"] or page.get("waiting"):
             with store.writing():
-                merged = merge_page(store, page["tables"])
-                store.remember(received_key, cursor)
+                for tables in filter(None, (page["tables"], page.get("waiting"))):
+                    # A handheld of the first release has no seals, and may be sending a damaged row.
+                    merged = merge_page(store, tables, was_sealed="format" in page)
+                    synced.scans += merged.scans
+                    synced.edits_received += len(merged.edits)
+                store.remember(received_key, page["cursor"])
                 if page["restarted"]:
-                    store.remember(sent_key, first_number := 0)
-            synced.scans += merged.scans
-            synced.edits_received += merged.edits
+                    store.remember(sent_key, 0)
             if progress:
-                progress(cursor.number - first_number, cursor.number - first_number + page["remaining"])
-        if not page["remaining"]:
-            return str(page["origin"])
+                done += sum(len(page["tables"].get(table, ())) for table in RECORD_TABLES)
+                progress(done, done + page["remaining"])
+    return page
 
 
-def _send(client: Client, store: ScanStore, synced: Synced, origin: str) -> None:
+def _pages(client: Client, cursor: Cursor) -> Iterator[dict[str, Any]]:
+    """The pages after a cursor. Each is asked for while the one before it is being merged."""
+
+    def fetch(number: int, record: str) -> dict[str, Any]:
+        query = {"after": number, "record": record, "format": FORMAT_VERSION}
+        return dict(client.connection.request("GET", "/changes", query))
+
+    page = fetch(*cursor)
+    with ThreadPoolExecutor(1) as thread:
+        while page["remaining"]:
+            following = thread.submit(fetch, *page["cursor"])
+            yield page
+            page = following.result()
+    yield page
+
+
+def _send(client: Client, store: ScanStore, synced: Synced, handheld: dict[str, Any]) -> None:
+    """`handheld` is its last page."""
     sent_key = _keys(client)[1]
-    while True:
-        edits, reached = edits_after(store, (sent := store.recall(sent_key)) or 0, origin)
-        if not edits:
-            return
-        synced.edits_sent += client.connection.request("POST", "/edits", {"edits": edits})["added"]
-        # They count as sent once the cursor lies beyond them, so a handheld that is restored to before gets them again.
-        origin = _receive(client, store, synced, None)
-        if store.recall(sent_key) == sent:
+    if "format" not in handheld:
+        if store.query("SELECT 1 FROM edits WHERE origin = ? LIMIT 1", [store.origin]):
+            raise LinkError("its scans were fetched, but update the handheld before it can take your edits")
+        return
+    if waiting := waiting_page(store, handheld["origin"]):
+        _post(client, waiting, synced)
+        handheld = _receive(client, store, synced, None)
+    while (sent := store.recall(sent_key) or 0) < store.last_change():
+        offer, reached = changes_of_own(store, sent, handheld["origin"])
+        wanted = client.connection.request("POST", "/records/offer", {"records": offer})["wanted"] if offer else []
+        for start in range(0, len(wanted), RECORDS_PER_PAGE):
+            for tables in _small_enough(store, wanted[start : start + RECORDS_PER_PAGE]):
+                _post(client, tables, synced)
+        if offer:
+            # They count as sent once the cursor lies beyond them, so a handheld restored to before gets them again.
+            handheld = _receive(client, store, synced, None)
+        if (store.recall(sent_key) or 0) == sent:
             store.remember(sent_key, reached)
+
+
+def _small_enough(store: ScanStore, records: list[list[str]]) -> Iterator[Tables]:
+    """The records' rows, in as many requests as they need."""
+    tables = page_of(store, records)
+    if len(records) == 1 or len(json.dumps(tables)) < LARGEST_JSON_BYTES // 8:
+        yield tables
+    else:
+        yield from _small_enough(store, records[: len(records) // 2])
+        yield from _small_enough(store, records[len(records) // 2 :])
+
+
+def _post(client: Client, tables: Tables, synced: Synced) -> None:
+    added = client.connection.request("POST", "/records", {"tables": tables})
+    synced.scans_returned += added["scans"]
+    synced.edits_sent += added["edits"]
 
 
 def _keys(client: Client) -> tuple[str, str]:

@@ -59,7 +59,7 @@ def last_arrived(store: ScanStore, most: int) -> Ints:
 
 def find_around(store: ScanStore, scan_id: str) -> tuple[Ints, int]:
     """The scans of the same hole, or the spot samples, and this scan's place among them."""
-    [(row, hole, standing)] = store.query("SELECT rowid, hole, standing FROM scans WHERE id = ?", [scan_id])
+    [(row, hole, standing)] = store.query("SELECT rowid, shown_hole, standing FROM scans WHERE id = ?", [scan_id])
     rows = find(store, Search(hole=hole or "", showing="kept" if standing == "kept" else "all"))
     return rows, int((rows == row).argmax())
 
@@ -81,8 +81,8 @@ def count_simulated(store: ScanStore) -> int:
 def hole_extents(store: ScanStore) -> list[tuple[str, int, float, float]]:
     """The name, size, top and base of each hole, as `ScanStore.hole` gives it. The one scanned last is first."""
     rows = store.query(
-        "SELECT hole, count(*), min(from_m), max(to_m) FROM scans "
-        f"WHERE hole IS NOT NULL AND {COUNTS} GROUP BY hole ORDER BY max(rowid) DESC"
+        "SELECT shown_hole, count(*), min(from_m), max(to_m) FROM scans "
+        f"WHERE shown_hole NOT NULL AND {COUNTS} GROUP BY 1 ORDER BY max(rowid) DESC"
     )
     return [tuple(row) for row in rows]
 
@@ -90,7 +90,7 @@ def hole_extents(store: ScanStore) -> list[tuple[str, int, float, float]]:
 def last_hole(store: ScanStore) -> str | None:
     """The name of the hole that was scanned last."""
     rows = store.query(
-        f"SELECT hole FROM scans NOT INDEXED WHERE hole IS NOT NULL AND {COUNTS} ORDER BY rowid DESC LIMIT 1"
+        f"SELECT shown_hole FROM scans NOT INDEXED WHERE hole IS NOT NULL AND {COUNTS} ORDER BY rowid DESC LIMIT 1"
     )
     return rows[0][0] if rows else None
 

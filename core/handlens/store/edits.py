@@ -7,13 +7,15 @@ were made unaware of each other. No clock takes part.
 import json
 import sqlite3
 import uuid
+from collections.abc import Sequence
 from typing import Any
 
 from handlens.errors import InputError
-from handlens.store.database import insert
+from handlens.store import hole_names, seals
 from handlens.store.labels import COLUMNS, LONGEST_NOTE, check_label, read_label, write_label
 from handlens.store.records import Edit, Standing
 from handlens.store.rows import review_means
+from handlens.store.seals import Row
 
 NOTE_SEPARATOR = "\n\n"
 HIGHEST_REVISION = 2**31 - 1
@@ -21,67 +23,87 @@ HIGHEST_REVISION = 2**31 - 1
 _STANDINGS_BY_WEIGHT = [Standing.DISCARDED, Standing.KEPT, Standing.RESCANNED]
 
 
-def record_edit(connection: sqlite3.Connection, scan: sqlite3.Row, field: str, value: Any, reason: str) -> None:
-    """`value` is a JSON value. One that changes nothing and settles no conflict is not recorded."""
+def edit_of_label(connection: sqlite3.Connection, scan: sqlite3.Row, field: str, value: Any, reason: str) -> list[Row]:
+    """The edit that gives a label this JSON value, or none if it would change nothing and settle no conflict."""
     previous = read_label(scan, field)
     if value == previous and field not in json.loads(scan["conflicts"]):
-        return
+        return []
+    return [new_edit(connection, scan["id"], field, value, previous, reason, heads(connection, scan["id"], field))]
+
+
+def new_edit(
+    connection: sqlite3.Connection,
+    scan_id: str,
+    field: str,
+    value: Any,
+    previous: Any,
+    reason: str,
+    superseded: Sequence[sqlite3.Row],
+) -> Row:
+    """A row for `add_edits`."""
     check_label(field, value)
     check_reason(reason)
-    heads = _heads(connection, scan["id"], field)
-    row = {
+    return {
         "id": str(uuid.uuid4()),
-        "scan": scan["id"],
+        "scan": scan_id,
         "field": field,
-        "value": json.dumps(value),
+        "value": json.dumps(value, sort_keys=True),
         "previous": json.dumps(previous),
         "reason": reason,
         "origin": connection.execute("SELECT origin FROM store").fetchone()[0],
-        "revision": min(1 + max((head["revision"] for head in heads), default=0), HIGHEST_REVISION),
-        "supersedes": json.dumps([head["id"] for head in heads]),
+        "revision": min(1 + max((edit["revision"] for edit in superseded), default=0), HIGHEST_REVISION),
+        "supersedes": json.dumps([edit["id"] for edit in superseded]),
     }
-    add_edits(connection, [row])
 
 
 def check_reason(reason: str) -> None:
-    """An edit too large for a request would hold up every one behind it."""
+    """Refuse a reason so long that its edit would not fit a request, and would hold up every one behind it."""
     if len(reason) > LONGEST_NOTE:
         raise InputError(f"the reason for an edit holds {LONGEST_NOTE:,} characters at most")
 
 
-def add_edits(connection: sqlite3.Connection, rows: list[dict[str, Any]]) -> int:
-    """Return how many were new."""
-    edited = [(row["scan"], row["field"]) for row in rows if insert(connection, "edits", row)]
-    for scan_id, field in set(edited):
-        _relabel(connection, scan_id, field)
-    return len(edited)
-
-
-def _relabel(connection: sqlite3.Connection, scan_id: str, field: str) -> None:
-    value, rivals = _settle(field, [json.loads(head["value"]) for head in _heads(connection, scan_id, field)])
-    conflicts = json.loads(connection.execute("SELECT conflicts FROM scans WHERE id = ?", [scan_id]).fetchone()[0])
-    conflicts = {name: values for name, values in (conflicts | {field: rivals}).items() if values}
-    assignments = ", ".join(f"{column} = ?" for column in COLUMNS[field])
-    connection.execute(
-        f"UPDATE scans SET {assignments}, conflicts = ? WHERE id = ?",
-        [*write_label(field, value), json.dumps(conflicts, sort_keys=True), scan_id],
-    )
-    if field in ("interval", "standing"):
-        review_means(connection, scan_id)
+def add_edits(connection: sqlite3.Connection, rows: Sequence[Row]) -> list[Row]:
+    """Add edits, bring their scans' labels up to date, and return those that were new."""
+    new, holes = seals.insert(connection, "edits", rows), set[str | None]()
+    for scan_id, field in dict.fromkeys((row["scan"], row["field"]) for row in new):
+        scan = connection.execute("SELECT rowid, * FROM scans WHERE id = ?", [scan_id]).fetchone()
+        changes = _relabel(connection, scan, field) if field in COLUMNS else {}
+        if changes.get("hole", scan["hole"]) != scan["hole"] or field == hole_names.JOINED:
+            connection.execute("UPDATE scans SET shown_hole = NULL WHERE id = ?", [scan_id])
+            holes |= {scan["hole"], changes.get("hole")}
+    hole_names.name_holes(connection, holes)
+    return new
 
 
 def read_edit(row: sqlite3.Row) -> Edit:
+    row = seals.sound("edits", row)
     return Edit(row["field"], json.loads(row["value"]), json.loads(row["previous"]), row["reason"], row["origin"])
 
 
-def _heads(connection: sqlite3.Connection, scan_id: str, field: str) -> list[sqlite3.Row]:
-    """The edits that nothing supersedes, the one with the longest history last."""
-    edits = connection.execute(
-        "SELECT id, value, revision, supersedes FROM edits WHERE scan = ? AND field = ? ORDER BY revision, id",
-        [scan_id, field],
-    ).fetchall()
+def heads(connection: sqlite3.Connection, scan_id: str, field: str) -> list[sqlite3.Row]:
+    """The edits of a field that nothing supersedes, the one with the longest history last."""
+    rows = connection.execute(
+        "SELECT * FROM edits WHERE scan = ? AND field = ? ORDER BY revision, id", [scan_id, field]
+    )
+    edits = [seals.sound("edits", row) for row in rows]
+    return unsuperseded(edits) or edits[-1:]
+
+
+def unsuperseded(edits: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
     superseded = {edit_id for edit in edits for edit_id in json.loads(edit["supersedes"])}
-    return [edit for edit in edits if edit["id"] not in superseded] or edits[-1:]
+    return [edit for edit in edits if edit["id"] not in superseded]
+
+
+def _relabel(connection: sqlite3.Connection, scan: sqlite3.Row, field: str) -> Row:
+    """Give a scan the label that its edits come to, and return the columns that were written."""
+    value, rivals = _settle(field, [json.loads(head["value"]) for head in heads(connection, scan["id"], field)])
+    conflicts = json.loads(seals.sound("scans", scan)["conflicts"]) | {field: rivals}
+    changes = dict(zip(COLUMNS[field], write_label(field, value), strict=True))
+    changes["conflicts"] = json.dumps({name: values for name, values in conflicts.items() if values}, sort_keys=True)
+    seals.update(connection, "scans", scan, changes)
+    if field in ("interval", "standing"):
+        review_means(connection, scan["id"])
+    return changes
 
 
 def _settle(field: str, values: list[Any]) -> tuple[Any, list[Any]]:

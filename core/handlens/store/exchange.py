@@ -2,31 +2,27 @@
 
 import base64
 import json
-import re
 import sqlite3
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from handlens.errors import InputError
-from handlens.store.database import RECORD_TABLES, insert
-from handlens.store.edits import HIGHEST_REVISION, add_edits, check_reason
-from handlens.store.labels import check_label
-from handlens.store.rows import add_answer_row
+from handlens.store import seals
+from handlens.store.edits import add_edits
+from handlens.store.errors import BadRowError
+from handlens.store.hole_names import RENAMED
+from handlens.store.labels import FIELDS_OF_FORMAT_1
+from handlens.store.rows import add_answers, add_scans, keep_spares
 from handlens.store.scans import ScanStore
+from handlens.store.schema import FORMAT_VERSION, PARENTS, PART_TABLES, PARTS, RECORD_TABLES, columns
+from handlens.store.seals import Row
+from handlens.store.unsealed import check_row, looks_sound
 
-Row = dict[str, Any]
-
+Tables = dict[str, list[Row]]
 # Small enough to get through a poor connection, and not to hold up the handheld's other threads.
 RECORDS_PER_PAGE = 200
-# A page ends with the edit that takes it past this, and a long note may be 600 kB of JSON.
-_EDIT_BYTES_PER_PAGE = 250_000
-_PARTS = {
-    "instruments": ("instrument",),
-    "readings": ("sample", "dark", "white"),
-    "panels": ("panel",),
-    "calibrations": ("calibration",),
-}
-_EDIT_TEXTS = ("id", "scan", "field", "value", "previous", "reason", "origin", "supersedes")
+CHANGES_PER_OFFER = 5000
 
 
 class Cursor(NamedTuple):
@@ -38,120 +34,208 @@ class Cursor(NamedTuple):
 
 @dataclass
 class Merged:
+    """How many scans were new to a store, and which edits."""
+
     scans: int = 0
-    edits: int = 0
+    edits: list[Row] = field(default_factory=list)
+
+    def holes_renamed(self) -> list[tuple[str, str]]:
+        """The old and the new name of each hole that the edits rename, in order."""
+        renaming = (edit for edit in self.edits if (edit["field"], edit["reason"]) == ("interval", RENAMED))
+        pairs = ((json.loads(edit["previous"]), json.loads(edit["value"])) for edit in renaming)
+        return list(
+            dict.fromkeys(
+                (old[0], new[0])
+                for old, new in pairs
+                if old and isinstance(old, list) and isinstance(old[0], str) and new[0]
+            )
+        )
 
 
-def changes_after(store: ScanStore, cursor: Cursor) -> dict[str, Any]:
-    """The next page, as JSON values. A store that was wiped, cloned or restored since starts again from the first."""
+def changes_after(store: ScanStore, cursor: Cursor, reader_format: int = FORMAT_VERSION) -> dict[str, Any]:
+    """The next page, as JSON values. A store that was wiped, repaired or restored since starts again from the first."""
     known = not cursor.number or bool(store.query("SELECT 1 FROM changes WHERE number = ? AND record = ?", cursor))
     start = cursor if known else Cursor()
     changes = store.query(
         "SELECT * FROM changes WHERE number > ? ORDER BY number LIMIT ?", [start.number, RECORDS_PER_PAGE]
     )
     end = Cursor(changes[-1]["number"], changes[-1]["record"]) if changes else start
-    tables = {
-        table: _rows(store, table, [row["record"] for row in changes if row["kind"] == table])
-        for table in RECORD_TABLES
-    }
-    measured = tables["scans"] + tables["wavelength_checks"]
-    for table, columns in _PARTS.items():
-        tables[table] = _rows(store, table, list({row[column] for row in measured for column in columns}))
+    tables = page_of(store, [(row["kind"], row["record"]) for row in changes])
+    if reader_format == 1 and "edits" in tables:  # which would refuse the page
+        tables["edits"] = [edit for edit in tables["edits"] if edit["field"] in FIELDS_OF_FORMAT_1]
+    remaining = store.last_change() - end.number
     return {
         "origin": store.origin,
+        "format": FORMAT_VERSION,
         "restarted": not known,
         "cursor": list(end),
-        "remaining": store.last_change() - end.number,
-        "tables": {table: rows for table, rows in tables.items() if rows},
+        "remaining": remaining,
+        "tables": tables,
+        "waiting": {} if remaining else waiting_page(store, store.origin),
     }
 
 
-def merge_page(store: ScanStore, tables: dict[str, list[Row]]) -> Merged:
-    merged = Merged()
+def page_of(store: ScanStore, records: Sequence[Sequence[str]]) -> Tables:
+    """These records, each a table and an id, with the parts that they use. None leaves without its seal checked."""
+    with store.reading() as connection:
+        if any(kind not in RECORD_TABLES for kind, _ in records):
+            raise BadRowError("one of its changes names no table")
+        tables = {t: _rows(connection, t, {id_ for kind, id_ in records if kind == t}) for t in RECORD_TABLES}
+        tables |= {table: _rows(connection, table, ids) for table, ids in _parts_used(tables).items()}
+    return {table: rows for table, rows in tables.items() if rows}
+
+
+def waiting_page(store: ScanStore, origin: str) -> Tables:
+    """Some of the records that wait for their scan or a reading, with such parts of them as this store has.
+
+    Of scans, only those that `origin` took are given.
+    """
+    tables: Tables = {}
+    with store.reading() as connection:
+        for row in connection.execute("SELECT * FROM waiting ORDER BY random() LIMIT ?", [RECORDS_PER_PAGE // 4]):
+            record = json.loads(seals.sound("waiting", row)["record"])
+            if "taken_at" not in record or record["origin"] == origin:
+                tables.setdefault(row["kind"], []).append(record)
+        for table, ids in _parts_used(tables).items():
+            tables[table] = _rows(connection, table, seals.held(connection, table, ids))
+    return {table: rows for table, rows in tables.items() if rows}
+
+
+def changes_of_own(store: ScanStore, number: int, origin: str) -> tuple[list[list[str]], int]:
+    """The table and id of the next records that belong to the scans of `origin`, and the change that they reach."""
+    changes = store.query(
+        "SELECT number, kind, record, coalesce("
+        "(SELECT origin FROM wavelength_checks WHERE id = record AND kind = 'wavelength_checks'), "
+        "(SELECT origin FROM scans WHERE id = CASE kind WHEN 'scans' THEN record "
+        "WHEN 'answers' THEN (SELECT scan FROM answers WHERE id = record) "
+        "ELSE (SELECT scan FROM edits WHERE id = record) END)) FROM changes WHERE number > ? ORDER BY number LIMIT ?",
+        [number, CHANGES_PER_OFFER],
+    )
+    return [[kind, record] for _, kind, record, of in changes if of == origin], changes[-1][0] if changes else number
+
+
+def lacking(store: ScanStore, offered: object) -> list[list[str]]:
+    """Those of an offer's records that this store does not have."""
+    if not (isinstance(offered, list) and len(offered) <= CHANGES_PER_OFFER and all(map(_names_a_record, offered))):
+        raise InputError(f"offer up to {CHANGES_PER_OFFER:,} records, each as its table and its id")
+    with store.reading() as connection:
+        held = {t: seals.held(connection, t, (id_ for kind, id_ in offered if kind == t)) for t in RECORD_TABLES}
+    return [[kind, id_] for kind, id_ in offered if id_ not in held[kind]]
+
+
+def merge_page(store: ScanStore, tables: object, *, was_sealed: bool = True) -> Merged:
+    """Add a handheld's page. Records whose scan or parts are not here are passed over.
+
+    So are rows that look damaged, where the handheld is of format 1 and so could check no seals.
+    """
+    decoded = _decoded(tables)
+    if not was_sealed:
+        decoded = {table: [row for row in rows if looks_sound(table, row)] for table, rows in decoded.items()}
     with store.writing() as connection:
-        for table in (*_PARTS, *RECORD_TABLES):
-            rows = _checked(connection, table, tables.get(table, []))
-            if table == "answers":
-                for row in rows:
-                    add_answer_row(connection, row)
-            elif table == "edits":
-                merged.edits = _merge_edits(connection, rows)
-            else:
-                added = sum(insert(connection, table, row) for row in rows)
-                merged.scans += added if table == "scans" else 0
+        return add_records(connection, decoded)
+
+
+def merge_own(store: ScanStore, tables: object) -> Merged:
+    """Add what a client sends a handheld: edits and answers, and scans that the handheld took and has lost."""
+    decoded = _decoded(tables)
+    # A scan that waited too long for the store would not be saved.
+    if sum(len(decoded[table]) for table in RECORD_TABLES) > RECORDS_PER_PAGE:
+        raise InputError(f"send {RECORDS_PER_PAGE} edits or other records at most at a time")
+    if any(row["origin"] != store.origin for row in decoded["scans"] + decoded["wavelength_checks"]):
+        raise InputError("a handheld takes back only the scans that it took")
+    for table, rows in decoded.items():
+        for row in rows:
+            check_row(table, row)
+    with store.writing() as connection:
+        return add_records(connection, decoded)
+
+
+def add_records(connection: sqlite3.Connection, tables: Mapping[str, list[Row]], *, may_wait: bool = False) -> Merged:
+    """Add rows, and then the waiting ones that they complete. With `may_wait`, incomplete ones wait in their turn."""
+    merged = _add(connection, tables, may_wait)
+    if not may_wait:
+        waiting: Tables = {}
+        for row in connection.execute("SELECT * FROM waiting").fetchall():
+            waiting.setdefault(row["kind"], []).append(json.loads(seals.sound("waiting", row)["record"]))
+        if waiting:
+            completed = _add(connection, waiting, may_wait=False)
+            merged = Merged(merged.scans + completed.scans, merged.edits + completed.edits)
+            for table in waiting:
+                connection.execute(f"DELETE FROM waiting WHERE EXISTS (SELECT 1 FROM {table} WHERE id = waiting.id)")
     return merged
 
 
-def edits_after(store: ScanStore, number: int, origin: str) -> tuple[list[Row], int]:
-    """A page of edits to the scans that `origin` took, and the change that it reaches."""
-    last = store.last_change()
-    rows = store.query(
-        "SELECT number, edits.* FROM changes CROSS JOIN edits ON edits.id = record CROSS JOIN scans ON scans.id = scan "
-        "WHERE kind = 'edits' AND number > ? AND number <= ? AND scans.origin = ? ORDER BY number LIMIT ?",
-        [number, last, origin, RECORDS_PER_PAGE],
-    )
-    page: list[Row] = []
-    size = 0
-    for row in map(dict, rows):
-        number = row.pop("number")
-        page.append(row)
-        if (size := size + len(json.dumps(row))) > _EDIT_BYTES_PER_PAGE:
-            break
-    return page, number if page else last
+def _add(connection: sqlite3.Connection, tables: Mapping[str, list[Row]], may_wait: bool) -> Merged:
+    merged = Merged()
+    for table in PART_TABLES:
+        seals.insert(connection, table, tables.get(table, []))
+    for table in RECORD_TABLES:
+        rows, orphans = _split_by_parents(connection, table, tables.get(table, []))
+        if table == "scans":
+            merged.scans = len(add_scans(connection, rows))
+        elif table == "wavelength_checks":
+            keep_spares(connection, seals.insert(connection, table, rows))
+        elif table == "answers":
+            add_answers(connection, rows)
+        else:
+            merged.edits = add_edits(connection, rows)
+        if may_wait:
+            kept = [{"id": row["id"], "kind": table, "record": json.dumps(row)} for row in orphans]
+            seals.insert(connection, "waiting", kept)
+    return merged
 
 
-def merge_edits(store: ScanStore, rows: object) -> int:
-    """Return how many were new. Those for scans that this store lacks are passed over."""
-    # A scan that waited too long for the store would not be saved.
-    if isinstance(rows, list) and len(rows) > RECORDS_PER_PAGE:
-        raise InputError(f"send {RECORDS_PER_PAGE} edits at most at a time")
-    with store.writing() as connection:
-        return _merge_edits(connection, _checked(connection, "edits", rows))
+def _split_by_parents(connection: sqlite3.Connection, table: str, rows: list[Row]) -> tuple[list[Row], list[Row]]:
+    """The rows that refer only to rows which this store has, and the others."""
+    absent: set[str] = set()
+    for column, parent in PARENTS[table].items() if rows else ():
+        wanted = {row[column] for row in rows} - {None}
+        absent |= wanted - seals.held(connection, parent, wanted)
+    if not absent:
+        return rows, []
+    orphans = {row["id"]: row for row in rows if absent.intersection(map(row.get, PARENTS[table]))}
+    return [row for row in rows if row["id"] not in orphans], list(orphans.values())
 
 
-def _rows(store: ScanStore, table: str, ids: list[str]) -> list[Row]:
-    if not ids:
-        return []
-    rows = store.query(
-        f"SELECT * FROM {table} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY rowid", [json.dumps(ids)]
-    )
-    blobs = [column for column, value in dict(rows[0]).items() if isinstance(value, bytes)] if rows else []
-    return [dict(row) | {column: base64.b64encode(row[column]).decode() for column in blobs} for row in rows]
+def _parts_used(tables: Tables) -> dict[str, set[str]]:
+    used: dict[str, set[str]] = {table: set() for table in PART_TABLES}
+    for column, table in PARTS.items():
+        used[table] |= {row[column] for row in (*tables.get("scans", ()), *tables.get("wavelength_checks", ()))}
+    return {table: set(filter(None, ids)) for table, ids in used.items()}
 
 
-def _checked(connection: sqlite3.Connection, table: str, rows: object) -> list[Row]:
-    """The table's own columns, and only those, reach SQL."""
-    if not isinstance(rows, list):
-        raise InputError(f"the {table} must be a list")
-    if not rows:
-        return []
-    kinds = dict(connection.execute("SELECT name, type FROM pragma_table_info(?)", [table]).fetchall())
-    if not all(isinstance(row, dict) and row.keys() == kinds.keys() for row in rows):
-        raise InputError(f"each of the {table} must have the fields {', '.join(kinds)}")
-    blobs = [column for column, kind in kinds.items() if kind == "BLOB"]
-    return [row | {column: base64.b64decode(row[column]) for column in blobs} for row in rows]
+def _rows(connection: sqlite3.Connection, table: str, ids: Collection[str]) -> list[Row]:
+    statement = f"SELECT * FROM {table} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY rowid"
+    rows = connection.execute(statement, [json.dumps(list(ids))]).fetchall() if ids else []
+    if len(rows) < len(ids):
+        raise BadRowError(f"one of its {table} is missing")
+    names = list(columns(1)[table])  # later formats add columns at the end
+    plain = [dict(zip(names, seals.sound(table, row), strict=False)) for row in rows]
+    for column in _blobs(table):
+        for row in plain:
+            row[column] = base64.b64encode(row[column]).decode()
+    return plain
 
 
-def _merge_edits(connection: sqlite3.Connection, rows: list[Row]) -> int:
-    for row in rows:
-        _check_edit(row)
-    held = [row for row in rows if connection.execute("SELECT 1 FROM scans WHERE id = ?", [row["scan"]]).fetchone()]
-    return add_edits(connection, held)
+def _decoded(tables: object) -> Tables:
+    """Rows as they were sent, with their blobs as bytes. Each table's own columns, and only those, reach SQL."""
+    if not isinstance(tables, dict):
+        raise InputError("the records must be a list for each table")
+    decoded = {}
+    for table in (*PART_TABLES, *RECORD_TABLES):
+        rows, kinds, blobs = tables.get(table, []), columns(1)[table], _blobs(table)
+        if not (isinstance(rows, list) and all(isinstance(row, dict) and row.keys() == kinds.keys() for row in rows)):
+            raise InputError(f"the {table} must be a list, and each must have the fields {', '.join(kinds)}")
+        try:
+            decoded[table] = [row | {column: base64.b64decode(row[column]) for column in blobs} for row in rows]
+        except (TypeError, ValueError) as error:
+            raise InputError(f"one of the {table} is malformed: {error}") from error
+    return decoded
 
 
-def _check_edit(row: Row) -> None:
-    try:
-        "".join(row[name] for name in _EDIT_TEXTS).encode()
-        value, _, supersedes = (json.loads(row[name]) for name in ("value", "previous", "supersedes"))
-        json.dumps(value, ensure_ascii=False).encode()
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InputError(f"an edit is malformed: {error}") from error
-    # It comes back in a URL, as other clients' cursor.
-    if not re.fullmatch("[0-9A-Za-z-]{1,64}", row["id"]):
-        raise InputError("an edit's id must be up to 64 letters, digits and hyphens, such as a random UUID")
-    if not (isinstance(supersedes, list) and all(isinstance(edit_id, str) for edit_id in supersedes)):
-        raise InputError("an edit must list the ids of those that it supersedes")
-    if not (type(row["revision"]) is int and 0 < row["revision"] <= HIGHEST_REVISION):
-        raise InputError("an edit's revision must be a whole number from 1")
-    check_label(row["field"], value)
-    check_reason(row["reason"])
+def _blobs(table: str) -> list[str]:
+    return [column for column, kind in columns(1)[table].items() if kind == "BLOB"]
+
+
+def _names_a_record(item: object) -> bool:
+    return isinstance(item, list) and len(item) == 2 and item[0] in RECORD_TABLES and isinstance(item[1], str)

@@ -1,10 +1,10 @@
 """Spectra from other instruments' files, kept as scans."""
 
 import hashlib
-import json
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
@@ -20,8 +20,9 @@ from handlens.errors import InputError
 from handlens.holes.intervals import around_points
 from handlens.identification.identifier import Identifier
 from handlens.spectra.collection import Details, Spectra, in_blocks
-from handlens.spectra.place import Place
+from handlens.spectra.place import Place, Role
 from handlens.spectra.saturation import usable_reflectance
+from handlens.store import imported
 from handlens.store.answering import answer_and_store
 from handlens.store.labels import DEEPEST_M, LONGEST_NAME, check_label
 from handlens.store.records import Standing
@@ -34,7 +35,11 @@ _SCANS_PER_COMMIT = 100
 
 
 class Importer:
-    """Adds files' spectra to a store, and identifies them. `zone` is that of times without one, if not the local."""
+    """Adds files' spectra to a store and identifies them. `zone` is that of times without one, if not the local.
+
+    A spectrum is known by its values. One that is imported again takes whatever its file now says differently, as
+    edits. Call `survey` for every file, then `add` for each, and then `finish`.
+    """
 
     def __init__(
         self,
@@ -47,80 +52,124 @@ class Importer:
     ) -> None:
         check_label("tags", list(tags))
         self.added = self.known = 0
-        self._points: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self.corrected: set[str] = set()
         self._store, self._identifier, self._hole, self._tags, self._zone = store, identifier, hole, tags, zone
+        self._earlier = imported.by_spectrum(store)
+        self._exact: dict[bytes, str] = {}  # earlier scans that a row of these files gives just as before
+        self._points: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self._done: set[bytes] = set()
+        self._holes: set[str] = set()
 
     def survey(self, file: Path, stream: Iterable[Spectra]) -> None:
-        """Call this for every file before any is added.
-
-        A faulty file then adds nothing, and a single depth becomes the interval that reaches half-way to the
-        depths beside it, whichever files those are in.
-        """
-        points: dict[str, array[float]] = defaultdict(lambda: array("d"))
-        for block in stream:
-            for details in block.details:
-                if (details.place.to_m or 0) > DEEPEST_M:
-                    raise InputError(
-                        f"{file}: a depth of {details.place.to_m:g} m is past the limit of {DEEPEST_M:,} m"
-                    )
-                if details.place.from_m is not None and details.place.from_m == details.place.to_m:
-                    points[self._hole_of(file, details)].append(details.place.from_m)
-        for hole, depths_m in points.items():
-            self._points[hole] += depths_m
+        """Read a file through, so that a faulty one adds nothing, and no row takes another's scan for its own."""
+        for row in _rows(stream):
+            place = row.details.place
+            if (place.to_m or 0) > DEEPEST_M:
+                raise InputError(f"{file}: a depth of {place.to_m:g} m is past the limit of {DEEPEST_M:,} m")
+            if row.point_m is not None:
+                self._points[self._hole_of(file, row)].append(row.point_m)
+            for scan_id in self._earlier.get(row.spectrum_key, ()):
+                if row.key not in self._exact and self._is_as_before(scan_id, row):
+                    self._exact[row.key] = scan_id
+                    self._earlier[row.spectrum_key].remove(scan_id)
+                    break
 
     def add(self, file: Path, stream: Iterable[Spectra]) -> Iterator[Spectra]:
         """Yield the spectra as they are stored."""
         for block in in_blocks(stream):
-            reflectance = usable_reflectance(block)
             for start in range(0, len(block), _SCANS_PER_COMMIT):
                 with self._store.writing():
-                    for row in range(start, min(len(block), start + _SCANS_PER_COMMIT)):
-                        details = block.details[row]
-                        place = self._place(file, block.ids[row], details)
-                        self._add_one(file, place, details, block.wavelength_nm, reflectance[row])
+                    for row in _rows([block[start : start + _SCANS_PER_COMMIT]]):
+                        self._take(file, row)
             yield block
+
+    def finish(self) -> None:
+        """Give each single depth the interval that reaches half-way to those beside it, from any import."""
+        for hole in self._holes:
+            with self._store.writing():
+                points_m = imported.points_of(self._store, hole)
+                depths_m = np.unique(list(points_m.values()))
+                around_m = around_points(depths_m).tolist()
+                for scan_id, point_m in points_m.items():
+                    imported.correct(self._store, scan_id, depths_m=around_m[depths_m.searchsorted(point_m)])
+
+    def _take(self, file: Path, row: "_Row") -> None:
+        if row.key in self._done:
+            self.known += 1
+            return
+        self._done.add(row.key)
+        # Blank spectra are alike without being one measurement.
+        others = self._earlier.get(row.spectrum_key) if row.has_shape else None
+        if scan_id := self._exact.get(row.key) or (others and others.pop(0)):
+            self._correct(file, row, scan_id)
+        else:
+            self._add_new(file, row)
+
+    def _is_as_before(self, scan_id: str, row: "_Row") -> bool:
+        was, place = imported.as_imported(self._store, scan_id), row.details.place
+        depths_m = [was["point_m"]] * 2 if was["point_m"] is not None else was["interval"][1:3]
+        return bool(was["sample"] == row.name and depths_m == [place.from_m, place.to_m])
+
+    def _correct(self, file: Path, row: "_Row", scan_id: str) -> None:
+        details, was = row.details, imported.as_imported(self._store, scan_id)
+        has_depth, last_change = details.place.from_m is not None, self._store.last_change()
+        # A copy of a file under another name is not another hole.
+        hole = self._hole_of(file, row, was["interval"][0]) if has_depth else None
+        if row.point_m is not None:
+            imported.set_point(self._store, scan_id, row.point_m)
+        elif has_depth:
+            imported.set_point(self._store, scan_id, None)
+        # A point's interval is settled last, and until then a scan that is new to depths has the point itself.
+        keeps_depths = not has_depth or (row.point_m is not None and was["interval"][1] is not None)
+        imported.correct(
+            self._store,
+            scan_id,
+            sample=row.name,
+            hole=hole,
+            depths_m=None if keeps_depths else [details.place.from_m, details.place.to_m],
+            taken_at=details.taken_at and self._time(file, details),
+            position=details.position,
+        )
+        self._holes |= set(filter(None, (hole, was["interval"][0])))
+        if self._store.last_change() == last_change:
+            self.known += 1
+        else:
+            self.corrected.add(scan_id)
+
+    def _add_new(self, file: Path, row: "_Row") -> None:
+        details, place = row.details, Place(row.name)
+        if details.place.from_m is not None:
+            place = replace(details.place, sample=row.name, hole=(hole := self._hole_of(file, row)))
+            self._holes.add(hole)
+            if row.point_m is not None:
+                depths_m, around_m = self._intervals[hole]
+                from_m, to_m = around_m[depths_m.searchsorted(row.point_m)].tolist()
+                place = replace(place, from_m=from_m, to_m=to_m)
+        place = replace(place, role=Role(details.set_aside) if details.set_aside in list(Role) else Role.PRIMARY)
+        scan = self._store.add_scan(row.measurement, self._time(file, details), place=place, position=details.position)
+        if row.point_m is not None:
+            imported.set_point(self._store, scan.id, row.point_m)
+        source = f"Imported from {file.name}." + ("" if details.taken_at else " Its time is when the file was saved.")
+        note = "\n".join(filter(None, [details.note[:2000], source, *details.warnings]))
+        standing = Standing(details.set_aside) if details.set_aside in list(Standing) else None
+        self._store.edit(
+            scan.id,
+            imported.REASON,
+            note=note.encode(errors="replace").decode(),
+            tags=self._tags or None,
+            standing=Standing.DISCARDED if details.masked else standing,
+        )
+        answer_and_store(self._identifier, self._store, scan)
+        self.added += 1
 
     @cached_property
     def _intervals(self) -> dict[str, tuple[Floats, Floats]]:
-        """By hole: its single depths in ascending order, and the interval around each."""
+        """By hole: these files' single depths in ascending order, and the interval around each."""
         distinct = {hole: np.unique(depths_m) for hole, depths_m in self._points.items()}
         return {hole: (depths_m, around_points(depths_m)) for hole, depths_m in distinct.items()}
 
-    def _hole_of(self, file: Path, details: Details) -> str:
-        return _as_label(self._hole or details.place.hole or file.stem)
-
-    def _place(self, file: Path, name: str, details: Details) -> Place:
-        name = _as_label(name)
-        if details.place.from_m is None:
-            return Place(name)
-        hole, from_m, to_m = self._hole_of(file, details), details.place.from_m, details.place.to_m
-        if from_m == to_m:
-            depths_m, around_m = self._intervals[hole]
-            from_m, to_m = around_m[depths_m.searchsorted(from_m)].tolist()
-        return Place(name, hole, from_m, to_m)
-
-    def _add_one(self, file: Path, place: Place, details: Details, axis_nm: Floats, reflectance: Floats) -> None:
-        # Not by the file's path or the hole's name, so that a copy of the file is known too.
-        digest = hashlib.sha256(json.dumps([place.sample, details.place.from_m, details.place.to_m]).encode())
-        digest.update(axis_nm.tobytes() + reflectance.tobytes())
-        key = f"imported {digest.hexdigest()[:32]}"
-        if self._store.recall(key):
-            self.known += 1
-            return
-        scan = self._store.add_scan(
-            _measurement(details, axis_nm, reflectance),
-            self._time(file, details),
-            place=place,
-            position=details.position,
-        )
-        source = f"Imported from {file.name}." + ("" if details.taken_at else " Its time is when the file was saved.")
-        note = "\n".join(filter(None, [details.note[:2000], source, *details.warnings]))
-        standing = Standing.DISCARDED if details.masked else None
-        note = note.encode(errors="replace").decode()
-        self._store.edit(scan.id, "imported", note=note, tags=self._tags or None, standing=standing)
-        answer_and_store(self._identifier, self._store, scan)
-        self._store.remember(key, scan.id)
-        self.added += 1
+    def _hole_of(self, file: Path, row: "_Row", earlier: str | None = None) -> str:
+        return _as_label(self._hole or row.details.place.hole or earlier or file.stem)
 
     def _time(self, file: Path, details: Details) -> datetime:
         if details.taken_at is None:
@@ -128,8 +177,29 @@ class Importer:
         return details.taken_at.replace(tzinfo=details.taken_at.tzinfo or self._zone)
 
 
+class _Row:
+    """One spectrum of a file. `spectrum_key` stands for its values, and `key` also for its name and depths."""
+
+    def __init__(self, name: str, details: Details, axis_nm: Floats, reflectance: Floats) -> None:
+        place = details.place
+        self.name, self.details = _as_label(name), details
+        self.point_m = place.from_m if place.from_m == place.to_m else None
+        self.measurement = _measurement(details, axis_nm, reflectance)
+        self.spectrum_key = imported.spectrum_key(self.measurement.sample.counts.astype("<f8").tobytes())
+        self.key = hashlib.sha256(
+            self.spectrum_key + repr((self.name, place.hole, place.from_m, place.to_m)).encode()
+        ).digest()
+        self.has_shape = len(set(reflectance[np.isfinite(reflectance)].tolist())) > 1
+
+
+def _rows(stream: Iterable[Spectra]) -> Iterator[_Row]:
+    for block in stream:
+        for name, details, reflectance in zip(block.ids, block.details, usable_reflectance(block), strict=True):
+            yield _Row(name, details, block.wavelength_nm, reflectance)
+
+
 def _as_label(name: str) -> str:
-    """As the store takes names: one printable line, of a limited length."""
+    """A name as the store takes it: one printable line, of a limited length."""
     return "".join(letter if letter.isprintable() else " " for letter in name[:LONGEST_NAME]).strip() or "unnamed"
 
 

@@ -1,8 +1,10 @@
 """The labels of a scan that can be edited, as JSON values: their limits, and their columns in `scans`."""
 
 import json
+import math
 import sqlite3
 from collections.abc import Collection
+from datetime import UTC, datetime
 from typing import Any
 
 from handlens.errors import InputError
@@ -16,7 +18,10 @@ COLUMNS = {
     "note": ("note",),
     "tags": ("tags",),
     "confirmed": ("confirmed",),
+    "taken_at": ("taken_at",),
+    "position": ("latitude_deg", "longitude_deg", "altitude_m", "accuracy_m"),
 }
+FIELDS_OF_FORMAT_1 = ("sample", "interval", "standing", "note", "tags", "confirmed")
 LONGEST_NAME = 200
 LONGEST_NOTE = 20_000
 MOST_WORDS = 50
@@ -26,20 +31,20 @@ _LISTS = ("tags", "confirmed")
 
 def read_label(scan: sqlite3.Row, field: str) -> Any:
     values = [scan[column] for column in COLUMNS[field]]
-    if field == "interval":
+    if len(COLUMNS[field]) > 1:
         return values
     return json.loads(values[0]) if field in _LISTS else values[0]
 
 
 def write_label(field: str, value: Any) -> list[Any]:
     """The values of the field's columns."""
-    if field == "interval":
+    if len(COLUMNS[field]) > 1:
         return list(value)
     return [json.dumps(value) if field in _LISTS else value]
 
 
 def check_label(field: object, value: object) -> None:
-    """For what a user has typed, and what another store has sent."""
+    """Refuse a value that an edit of this field cannot have, whether a user has typed it or a store has sent it."""
     match field, value:
         case "sample", _:
             if value is not None:
@@ -54,6 +59,22 @@ def check_label(field: object, value: object) -> None:
         case "tags" | "confirmed", list(words) if len(words) <= MOST_WORDS:
             for word in words:
                 check_name(word, "a tag or mineral")
+        case "taken_at", str(text) if _is_time(text):
+            pass
+        case "position", [_, _, _, _] as numbers if _is_position(*numbers):
+            pass
+        case "point_m" | "hole_rejected" | "hole_detail", _ if value is None or _is_number(value):
+            pass
+        case "hole_joined", list(origins) if all(isinstance(origin, str) for origin in origins):
+            pass
+        case "hole_contact", {"decision": str(), "contact": {"depth_m": float() | int()}}:
+            pass
+        case "hole_domain", {"from_m": float() | int(), "to_m": float() | int(), "name": name}:
+            check_name(name, "a domain's name")
+        case "hole_method", dict():
+            pass
+        case "hole_joined" | "hole_contact" | "hole_domain" | "hole_method", None:
+            pass
         case _:
             raise InputError(f"{value!r:.60} cannot be a scan's {field!s:.20}")
 
@@ -64,12 +85,27 @@ def check_name(name: object, kind: str) -> None:
 
 
 def known_spelling(name: str, known: Collection[str]) -> str:
-    """Typed in another case, it is still the same name."""
+    """The known name that this one is in another letter case, or else this one."""
     return name if name in known else next((old for old in known if old.casefold() == name.casefold()), name)
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _is_time(text: str) -> bool:
+    try:
+        return datetime.fromisoformat(text).tzinfo is UTC
+    except ValueError:
+        return False
+
+
+def _is_position(latitude_deg: Any, longitude_deg: Any, *metres: object) -> bool:
+    if not all(value is None or _is_number(value) for value in metres):
+        return False
+    if _is_number(latitude_deg) and _is_number(longitude_deg):
+        return bool(abs(latitude_deg) <= 90 and abs(longitude_deg) <= 180)
+    return latitude_deg is longitude_deg is None
 
 
 def _check_interval(hole: object, from_m: Any, to_m: Any) -> None:

@@ -1,6 +1,5 @@
 """The parts of a measurement as table rows. A row's key is its digest, so a white that 500 scans use is kept once."""
 
-import hashlib
 import json
 import sqlite3
 from dataclasses import asdict
@@ -14,11 +13,11 @@ from handlens.calibration.panel import WhitePanel
 from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
 from handlens.calibration.wavelength import WavelengthCalibration
-from handlens.store.database import insert
+from handlens.store import seals
 
 
 def write_parts(connection: sqlite3.Connection, measurement: Measurement) -> dict[str, str | None]:
-    """Return the keys of the rows, by their column in `scans`."""
+    """Store a measurement's parts, and return their keys, by their column in `scans`."""
     instrument, references, calibration = measurement.instrument, measurement.references, measurement.calibration
     panel_row = {"name": references.panel.name, "knots": _pairs_to_json(references.panel.knots)}
     instrument_row = vars(instrument) | {"wavelength_nm": _to_blob(instrument.wavelength_nm)}
@@ -54,16 +53,14 @@ def read_parts(connection: sqlite3.Connection, scan: sqlite3.Row) -> Measurement
 
 
 def _put(connection: sqlite3.Connection, table: str, row: dict[str, Any]) -> str:
-    key = hashlib.sha256(json.dumps(row, sort_keys=True, default=bytes.hex).encode()).hexdigest()[:32]
-    insert(connection, table, {"id": key} | row)
+    key = seals.digest_of(row)
+    seals.insert(connection, table, [{"id": key} | row])
     return key
 
 
 def _get(connection: sqlite3.Connection, table: str, key: str) -> dict[str, Any]:
-    row = connection.execute(f"SELECT * FROM {table} WHERE id = ?", [key]).fetchone()
-    if row is None:
-        raise sqlite3.IntegrityError(f"a scan refers to a row that is missing from {table}")
-    return {column: value for column, value in dict(row).items() if column != "id"}
+    row = seals.sound(table, connection.execute(f"SELECT * FROM {table} WHERE id = ?", [key]).fetchone())
+    return {column: value for column, value in dict(row).items() if column not in ("id", "seal")}
 
 
 def _put_reading(connection: sqlite3.Connection, reading: Reading) -> str:

@@ -57,6 +57,7 @@ class Entry:
     faults: tuple[str, ...]
     answers: tuple[StoredAnswer, ...]
     _: KW_ONLY
+    instrument: str = ""  # its model and serial number
     note: str = ""
     tags: tuple[str, ...] = ()
     confirmed: tuple[str, ...] = ()

@@ -10,8 +10,8 @@ from handlens.identification.minerals import GROUPS
 
 _PRIMARY = "standing = 'kept' AND role = 'primary'"
 # What counts in a hole's log: kept, primary scans. Practice scans stop counting once a real hole has their name.
-COUNTS = f"""{_PRIMARY} AND (NOT simulated OR hole IS NULL
-    OR hole NOT IN (SELECT hole FROM scans WHERE hole IS NOT NULL AND {_PRIMARY} AND NOT simulated))"""
+COUNTS = f"""{_PRIMARY} AND (NOT simulated OR shown_hole IS NULL
+    OR shown_hole NOT IN (SELECT shown_hole FROM scans WHERE shown_hole NOT NULL AND {_PRIMARY} AND NOT simulated))"""
 IN_CONFLICT = "conflicts != '{}'"
 _MOST_WORDS, _LONGEST_WORD = 8, 60
 SHOWING = {
@@ -24,7 +24,7 @@ SHOWING = {
 }
 # SQLite writes `minerals` without spaces, so a colon and a quote start a name, and a space starts a name's second word.
 _HAS_WORD = """(
-    sample_name GLOB :pattern{n} OR hole GLOB :pattern{n} OR note GLOB :pattern{n}
+    sample_name GLOB :pattern{n} OR shown_hole GLOB :pattern{n} OR note GLOB :pattern{n}
     OR (:top{n} < to_m AND (from_m <= :top{n} OR from_m < :base{n}))
     OR (tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value GLOB :pattern{n}))
     OR iif(confirmed = '[]', instr(minerals, ':"' || :word{n}) OR instr(minerals, ' ' || :word{n}),
@@ -37,7 +37,7 @@ _UNIT_OF_A_DEPTH = re.compile(r"(?<=\d) m(?!\S)")
 _CONDITIONS = {
     "scan_id": "substr(id, 1, length(:scan_id)) = lower(:scan_id)",
     "sequence": "sequence = :sequence",
-    "hole": "hole = :hole",
+    "hole": "shown_hole = :hole",
     "sample": "instr(lower(sample_name), lower(:sample))",
     "from_m": "to_m > :from_m",
     "to_m": "from_m < :to_m",

@@ -40,10 +40,16 @@ _enter_length_mm = partial(enter_depth_mm, whole_digits=2, least_mm=10)
 
 class Menus:
     def __init__(
-        self, logbook: Logbook, probe: Probe, models: InstalledModels, settings: Logging, link_items: dict[str, Item]
+        self,
+        logbook: Logbook,
+        probe: Probe,
+        models: InstalledModels,
+        settings: Logging,
+        link_items: dict[str, Item],
+        backup_items: dict[str, Item],
     ) -> None:
         self._logbook, self._probe, self._models, self._settings = logbook, probe, models, settings
-        self._link_items = link_items
+        self._link_items, self._backup_items = link_items, backup_items
 
     def main(self) -> Dialogue[Outcome]:
         """Show the main menu, with only what can be done now.
@@ -72,6 +78,7 @@ class Menus:
             ("Lamp or probe changed", self._forget_last_white, self._probe.will_compare_white()),
             ("Kind of deposit", partial(choose_preset, self._models), True),
             ("Link and models", self._link_and_models, True),
+            ("Backup", partial(_pick, "Backup", self._backup_items), True),
             ("Shut down", self._shut_down, True),
         ]
         return (yield from _pick("Menu", {label: item for label, item, offered in items if offered}))

@@ -1,5 +1,6 @@
 """The day's work in the store. A scan and the progress that it makes are written together, or not at all."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -8,6 +9,7 @@ from datetime import datetime
 from handlens.calibration.measurement import Measurement
 from handlens.errors import InputError
 from handlens.spectra.place import Place, Position, Role
+from handlens.store.hole_names import RENAMED
 from handlens.store.records import Entry, Scan, Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
@@ -26,8 +28,15 @@ class Logbook:
     def __init__(self, store: ScanStore, sample_prefix: str = "S") -> None:
         self.store = store
         self._sample_prefix = sample_prefix
-        saved = store.recall(_SAVED_AS)
+        self.reload()
+
+    def reload(self) -> None:
+        saved = self.store.recall(_SAVED_AS)
         self.progress = Progress.from_dict(saved) if saved else Progress()
+
+    @property
+    def is_saved(self) -> bool:
+        return self.store.recall(_SAVED_AS) is not None
 
     @property
     def hole(self) -> Hole:
@@ -193,7 +202,9 @@ class Logbook:
     def _shifted_places(self, from_mm: int, by_mm: int) -> dict[Entry, Place]:
         hole = self.hole
         # One millimetre wider, because a standard has no length and may lie on either end.
-        nearby = self.store.entries(Search(hole=hole.name, from_m=(from_mm - 1) / 1000, to_m=(hole.next_mm + 1) / 1000))
+        nearby = self.store.entries(
+            Search(hole=self.store.own_hole(hole.name), from_m=(from_mm - 1) / 1000, to_m=(hole.next_mm + 1) / 1000)
+        )
         spans = {entry: (to_mm(entry.place.from_m or 0), to_mm(entry.place.to_m or 0)) for entry in nearby}
         return {
             entry: replace(entry.place, from_m=(top_mm + by_mm) / 1000, to_m=(bottom_mm + by_mm) / 1000)
@@ -204,8 +215,44 @@ class Logbook:
     def counting_at(self, place: Place) -> list[Entry]:
         if place.hole is None or place.role is not Role.PRIMARY:
             return []
-        kept = self.store.entries(Search(hole=place.hole, from_m=place.from_m, to_m=place.to_m, showing="kept"))
+        kept = self.store.entries(
+            Search(hole=self.store.own_hole(place.hole), from_m=place.from_m, to_m=place.to_m, showing="kept")
+        )
         return [entry for entry in kept if entry.place.role is Role.PRIMARY]
+
+    def go_on_from(self, progress: Progress) -> None:
+        self._save(progress)
+
+    def skip_ahead(self, samples: int) -> None:
+        """Leave out sample numbers, and have the depth confirmed, where later scans may be missing from the store."""
+        hole = self.progress.hole and replace(self.hole, tray_end_mm=self.hole.next_mm, spots_done=0)
+        self._save(Progress(self.progress.next_sample + samples, hole, self.progress.parked_hole))
+
+    def catch_up(self, *, scans_returned: bool = False) -> None:
+        """Forget scans that the store has lost. Go on beyond any that have come back to it."""
+        progress = self.progress
+        if not self.store.holds(progress.scan_ids):
+            progress = Progress(progress.next_sample, progress.hole, progress.parked_hole)
+        if scans_returned:
+            numbered = re.compile(rf"{re.escape(self._sample_prefix)}(\d{{1,9}})")
+            used = (int(match[1]) for name in self.store.sample_names() if (match := numbered.fullmatch(name)))
+            if (next_sample := 1 + max(used, default=0)) > progress.next_sample:
+                progress = Progress(next_sample, progress.hole, progress.parked_hole)
+            hole = progress.hole
+            if (
+                hole
+                and (bottom_mm := to_mm(self.store.hole_bottom_m(self.store.own_hole(hole.name)) or 0)) > hole.end_mm
+            ):
+                progress = Progress(progress.next_sample, replace(hole.moved_to(bottom_mm), tray_end_mm=bottom_mm))
+        if progress != self.progress:
+            self._save(progress)
+
+    def follow_renaming(self, old_name: str, new_name: str) -> None:
+        """Rename what a client had not yet seen of a hole that it renamed, and go on under the new name."""
+        with self._changing():
+            for entry in list(self.store.entries(Search(hole=self.store.own_hole(old_name)))):
+                self.store.edit(entry.id, RENAMED, place=replace(entry.place, hole=new_name))
+            self.progress = self.progress.with_hole_renamed(old_name, new_name)
 
     def _require(self, scan_id: str | None, purpose: str) -> Entry:
         if scan_id is None:

@@ -6,19 +6,22 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
 from tempfile import TemporaryFile
-from typing import IO, Annotated
+from typing import IO, Annotated, TypeVar
 
 from tornado.web import Application
 
 from handlens.errors import InputError
 from handlens.inference.bundle import LARGEST_BUNDLE_BYTES
 from handlens.link.protocol import API, LONGEST_POLL_S
-from handlens.store.exchange import Cursor, changes_after, merge_edits
+from handlens.store.errors import DamagedError
+from handlens.store.exchange import Cursor, Merged, changes_after, lacking, merge_own
+from handlens.store.scans import ScanStore
 from handlens.validation import between, structure
 from handlens_device.handheld import NotNowError
 from handlens_device.link import commands
 from handlens_device.link.handler import Context, Handler, RefusalError
 
+_Result = TypeVar("_Result")
 _LARGEST_PAIRING_BYTES = 2000
 # How long a sync gives way to a measurement. It must stay under the client's patience.
 _GIVE_WAY_S = 5.0
@@ -40,6 +43,8 @@ def application(context: Context) -> Application:
         "/state": _State,
         "/changes": _Changes,
         "/edits": _Edits,
+        "/records": _Records,
+        "/records/offer": _RecordsOffer,
         "/model": _Model,
         "/model/offer": _Offer,
         "/model/rollback": _RollBack,
@@ -93,26 +98,63 @@ class _State(Handler):
 
 
 class _Sync(Handler):
-    async def give_way(self) -> None:
-        """The threads share one interpreter and one disk, and a press comes first."""
-        await self.context.until(lambda: not self.context.remote.state.busy, _GIVE_WAY_S)
+    async def with_store(self, work: Callable[[ScanStore], _Result]) -> _Result:
+        """Do work on the store once no measurement is under way. If it meets damage, do it again after a repair."""
+        remote = self.context.remote
+        keeper = remote.handheld.keeper
+
+        def attempt() -> _Result:
+            with keeper.borrowed() as store:
+                result = work(store)
+                remote.note_last_change(store.last_change())
+                return result
+
+        # The threads share one interpreter and one disk, and a press comes first.
+        await self.context.until(lambda: not remote.state.busy, _GIVE_WAY_S)
+        try:
+            return attempt()
+        except DamagedError:
+            await asyncio.wrap_future(remote.submit(keeper.repair, urgent=False))
+            return attempt()
+
+    async def merge(self, tables: object) -> Merged:
+        """Add a client's records, and have the logbook follow them."""
+        merged, remote = await self.with_store(partial(merge_own, tables=tables)), self.context.remote
+        renamed = merged.holes_renamed()
+
+        def follow() -> None:
+            for old_name, new_name in renamed:
+                remote.handheld.logbook.follow_renaming(old_name, new_name)
+            remote.handheld.logbook.catch_up(scans_returned=bool(merged.scans))
+
+        if renamed or merged.scans:
+            await asyncio.wrap_future(remote.submit(follow, urgent=False))
+        return merged
 
 
 class _Changes(_Sync):
     async def get(self) -> None:
-        after = self.get_query_argument("after", "0")
-        if not (after.isascii() and after.isdigit() and len(after) < 16):
-            raise InputError("after must be a whole number")
-        await self.give_way()
-        self.reply(changes_after(self.context.store, Cursor(int(after), self.get_query_argument("record", ""))))
+        numbers = [self.get_query_argument(name, usual) for name, usual in (("after", "0"), ("format", "1"))]
+        if not all(text.isascii() and text.isdigit() and len(text) < 16 for text in numbers):
+            raise InputError("after and format must be whole numbers")
+        cursor = Cursor(int(numbers[0]), self.get_query_argument("record", ""))
+        self.reply(await self.with_store(partial(changes_after, cursor=cursor, reader_format=int(numbers[1]))))
 
 
 class _Edits(_Sync):
     async def post(self) -> None:
-        await self.give_way()
-        if added := merge_edits(self.context.store, self.fields().get("edits")):
-            self.context.remote.note_last_change(self.context.store.last_change())
-        self.reply({"added": added})
+        self.reply({"added": len((await self.merge({"edits": self.fields().get("edits")})).edits)})
+
+
+class _Records(_Sync):
+    async def post(self) -> None:
+        merged = await self.merge(self.fields().get("tables"))
+        self.reply({"scans": merged.scans, "edits": len(merged.edits)})
+
+
+class _RecordsOffer(_Sync):
+    async def post(self) -> None:
+        self.reply({"wanted": await self.with_store(partial(lacking, offered=self.fields().get("records")))})
 
 
 class _Timely(Handler):
@@ -144,7 +186,7 @@ class _Time(_Timely):
         fields, remote = self.fields(), self.context.remote
         now = commands.read_time(fields)
         self.require_timely(fields)
-        remote.handheld.surroundings.clock.set(now, "paired device")
+        remote.handheld.surroundings.clock.set_by_client(now)
         self.reply(asdict(await asyncio.wrap_future(remote.submit(lambda: None, urgent=False))))
 
 
@@ -181,7 +223,7 @@ class _Model(_Switching):
         super().prepare()
         _require_room(self.context, int(self.request.headers.get("Content-Length", "0")))
         # It has no name, so that nothing is left of an upload that is cut off.
-        self._upload = TemporaryFile(dir=self.context.store.path.parent)  # noqa: SIM115
+        self._upload = TemporaryFile(dir=self.context.remote.handheld.keeper.store.path.parent)  # noqa: SIM115
 
     def data_received(self, chunk: bytes) -> None:
         if self._upload:

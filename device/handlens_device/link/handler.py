@@ -12,7 +12,6 @@ from tornado.web import HTTPError, RequestHandler, stream_request_body
 
 from handlens.errors import BundleError, HandlensError, InputError, describe_error
 from handlens.link.protocol import LARGEST_JSON_BYTES
-from handlens.store.scans import ScanStore
 from handlens_device.handheld import NotNowError
 from handlens_device.link.access import Access, PairingError
 from handlens_device.link.remote import Remote
@@ -28,7 +27,6 @@ class Context:
     name: str
     remote: Remote
     access: Access
-    store: ScanStore
     _changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def state_has_changed(self) -> None:

@@ -8,14 +8,12 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from tornado.httpserver import HTTPServer
 from tornado.iostream import IOStream
 
 from handlens.link.protocol import LARGEST_JSON_BYTES
-from handlens.store.scans import ScanStore
 from handlens_device.link.access import Access
 from handlens_device.link.announcer import announce
 from handlens_device.link.endpoints import application
@@ -53,33 +51,32 @@ class _BoundedServer(HTTPServer):
 
 
 @contextmanager
-def serving(listener: socket.socket, identity: Identity, access: Access, remote: Remote, store: Path) -> Iterator[None]:
+def serving(listener: socket.socket, identity: Identity, access: Access, remote: Remote) -> Iterator[None]:
     started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
 
     async def serve() -> None:
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
-        with ScanStore(store) as own_store:
-            context = Context(identity.name, remote, access, own_store)
-            server = _BoundedServer(
-                application(context),
-                ssl_options=identity.tls,
-                max_header_size=_LARGEST_HEADER_BYTES,
-                max_buffer_size=LARGEST_JSON_BYTES,
-                idle_connection_timeout=_IDLE_S,
-            )
-            remote.on_change = lambda: loop.call_soon_threadsafe(context.state_has_changed)
-            started.set_result((loop, stop))
-            # Clients wait in the listener's queue until there is a state to give them.
-            while not (remote.has_state or stop.is_set()):
-                await context.until(lambda: remote.has_state, 0.1)
-            server.add_socket(listener)
-            announcing = asyncio.create_task(announce(identity.name, identity.fingerprint, *listener.getsockname()))
-            await stop.wait()
-            server.stop()
-            await server.close_all_connections()
-            announcing.cancel()
-            with suppress(asyncio.CancelledError):
-                await announcing
+        context = Context(identity.name, remote, access)
+        server = _BoundedServer(
+            application(context),
+            ssl_options=identity.tls,
+            max_header_size=_LARGEST_HEADER_BYTES,
+            max_buffer_size=LARGEST_JSON_BYTES,
+            idle_connection_timeout=_IDLE_S,
+        )
+        remote.on_change = lambda: loop.call_soon_threadsafe(context.state_has_changed)
+        started.set_result((loop, stop))
+        # Clients wait in the listener's queue until there is a state to give them.
+        while not (remote.has_state or stop.is_set()):
+            await context.until(lambda: remote.has_state, 0.1)
+        server.add_socket(listener)
+        announcing = asyncio.create_task(announce(identity.name, identity.fingerprint, *listener.getsockname()))
+        await stop.wait()
+        server.stop()
+        await server.close_all_connections()
+        announcing.cancel()
+        with suppress(asyncio.CancelledError):
+            await announcing
 
     def run() -> None:
         try:

@@ -28,7 +28,7 @@ def link(handheld: Handheld, settings: Settings) -> Iterator[None]:
     remote = Remote(handheld, identity.name)
     with (
         socket.create_server((host, settings.link.port)) as listener,
-        serving(listener, identity, access, remote, handheld.logbook.store.path),
+        serving(listener, identity, access, remote),
     ):
         handheld.link_items = LinkMenu(identity, access, *listener.getsockname()).items
         handheld.displays.insert(0, remote)  # so that the state is never behind the screen

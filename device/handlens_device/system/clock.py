@@ -6,8 +6,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from handlens.errors import InputError
+
 # A clock module with a flat battery says 2000, and a GPS receiver whose week count has wrapped is 19 years behind.
 EARLIEST = datetime(2025, 1, 1, tzinfo=UTC)
+_LONGEST_SLEEP = timedelta(days=5 * 365)
 _NETWORK_MARK = "run/systemd/timesync/synchronized"
 _CLOCK_MODULE = "sys/class/rtc/rtc0/since_epoch"
 
@@ -40,6 +43,8 @@ class Clock:
             module_time = datetime.fromtimestamp(int((self._root / _CLOCK_MODULE).read_text()), UTC)
         except (OSError, ValueError):
             return False
+        if not_before and not_before > self._latest_possible():  # a client's mistake, which was once believed
+            not_before = None
         # The module counts whole seconds, and drifts against GPS.
         if module_time < max(EARLIEST, (not_before or EARLIEST) - timedelta(minutes=5)):
             return False
@@ -50,6 +55,19 @@ class Clock:
         """Take the time from the GPS or a paired device, on any thread. An impossible one is ignored."""
         if now >= EARLIEST:
             self._told = Stamp(now.astimezone(UTC), source), self._monotonic_s()
+
+    def set_by_client(self, now: datetime) -> None:
+        """Take a paired device's time, unless what the handheld knows rules it out."""
+        own = self.now()
+        if own.source in ("gps", "network") and abs(now - own.time) > timedelta(days=1):
+            raise InputError(f"{now:%Y-%m-%d} is not the date by the {own.source}: correct this device's clock")
+        if now > self._latest_possible():
+            raise InputError(f"{now:%Y-%m-%d} is too far ahead to be believed: correct this device's clock")
+        self.set(now, "paired device")
+
+    def _latest_possible(self) -> datetime:
+        """Without a clock, a Pi wakes up when it last went to sleep, or when its system was made."""
+        return max(datetime.now(UTC), EARLIEST) + _LONGEST_SLEEP
 
     def now(self) -> Stamp:
         if not self._told and self._network_mark.exists():

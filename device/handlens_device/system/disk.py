@@ -4,7 +4,7 @@ import shutil
 from functools import cached_property
 from pathlib import Path
 
-from handlens.store.database import StoreError
+from handlens.store.errors import StoreError
 
 # Room for the write-ahead log and its checkpoint, with plenty to spare.
 RESERVE_MB = 20

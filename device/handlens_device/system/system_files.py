@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from handlens.errors import InputError
+from handlens_device.settings.paths import USB_FOLDER
 from handlens_device.system.watchdog import POWER_OFF_STATUS
 
 _BLOCK_START, _BLOCK_END = "# Handlens: start", "# Handlens: end"
@@ -11,9 +12,10 @@ _GROUPS = ("dialout", "gpio", "spi")
 _U_BLOX_VENDOR = "1546"
 
 _USB_STICKS = """\
-# Mounts a USB stick read-only, so that a model can be installed from it and it can be pulled at any time.
+# Mounts a USB stick for the firmware, which reads models from it and writes backups to it.
 ACTION=="add", SUBSYSTEMS=="usb", SUBSYSTEM=="block", ENV{ID_FS_TYPE}=="vfat|exfat", ENV{ID_FS_LABEL}!="bootfs", \\
-    RUN{program}+="/usr/bin/systemd-mount --no-block --automount=no --collect -o ro,nosuid,nodev,noexec $devnode"
+    RUN{program}+="/usr/bin/systemd-mount --no-block --automount=no --collect --owner=handlens \\
+    -o nosuid,nodev,noexec $devnode"
 """
 
 HARDWARE_WATCHDOG = """\
@@ -48,7 +50,7 @@ ExecStopPost=+/bin/sh -c 'if [ "$$EXIT_STATUS" = {POWER_OFF_STATUS} ]; then syst
 # One heap for all threads saves several megabytes.
 Environment=MALLOC_ARENA_MAX=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
 ProtectSystem=strict
-ReadWritePaths={data_folder}
+ReadWritePaths={data_folder} -{USB_FOLDER}
 ProtectHome=yes
 NoNewPrivileges=yes
 CapabilityBoundingSet=

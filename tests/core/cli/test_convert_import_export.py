@@ -16,7 +16,7 @@ import handlens
 from handlens.cli.main import main
 from handlens.errors import InputError
 from handlens.exports.results import INDICES
-from handlens.exports.scans import export_scans
+from handlens.exports.scans import export_results, export_scans
 from handlens.identification import scalars
 from handlens.simulation.band_table import synthesise
 from handlens.spectra.place import Place
@@ -225,9 +225,10 @@ def test_stored_scans_are_exported_in_every_form_with_their_labels(chips, tmp_pa
 
 @pytest.mark.parametrize("kind", ["results", "jsonl", "geojson", "spectra", "rows", "envi"])
 def test_an_export_of_nothing_leaves_no_file(tmp_path, kind):
-    with pytest.raises(InputError, match="no scans"):
-        export_scans([], tmp_path / "out.sli", kind)
-    assert not list(tmp_path.iterdir())
+    export = export_results if kind in ("results", "jsonl", "geojson") else export_scans
+    with ScanStore(tmp_path / "scans.sqlite") as store, pytest.raises(InputError, match="no scans"):
+        export(store, [], tmp_path / "out" / "out.sli", kind)
+    assert not list((tmp_path / "out").iterdir())
 
 
 def test_the_tablets_export_and_a_plain_table_load_no_more_than_they_need(chips):

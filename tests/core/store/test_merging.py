@@ -18,7 +18,7 @@ from handlens.cli.scans import edit
 from handlens.errors import InputError
 from handlens.spectra.place import Place
 from handlens.store.browse import hole_extents
-from handlens.store.exchange import Cursor, changes_after, edits_after, merge_edits, merge_page
+from handlens.store.exchange import Cursor, changes_after, changes_of_own, merge_own, merge_page, page_of
 from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
@@ -46,6 +46,14 @@ def add(store, simulated=False):
 
 def carry(source, sink):
     merge_page(sink, json.loads(json.dumps(changes_after(source, Cursor())))["tables"])
+
+
+def edits_for(store, origin):
+    return page_of(store, changes_of_own(store, 0, origin)[0])["edits"]
+
+
+def merge_edits(store, edits):
+    return len(merge_own(store, {"edits": edits}).edits)
 
 
 def open_stores(stack, folder):
@@ -157,8 +165,8 @@ def test_a_handheld_is_sent_only_the_edits_to_its_own_scans(three):
     carry(workstation, tablet)
     for each in (scan_id, foreign):
         tablet.edit(each, note="mine")
-    assert [row["scan"] for row in edits_after(tablet, 0, handheld.origin)[0]] == [scan_id]
-    assert merge_edits(handheld, edits_after(tablet, 0, workstation.origin)[0]) == 0
+    assert [row["scan"] for row in edits_for(tablet, handheld.origin)] == [scan_id]
+    assert merge_edits(handheld, edits_for(tablet, workstation.origin)) == 0
 
 
 def test_a_practice_hole_does_not_join_a_real_one_of_its_name(three):
@@ -172,8 +180,8 @@ def test_a_practice_hole_does_not_join_a_real_one_of_its_name(three):
 def test_no_edit_that_is_accepted_keeps_later_ones_from_travelling(three):
     (handheld, tablet, workstation), scan_id = three
     tablet.edit(scan_id, note="fine")
-    [good], _ = edits_after(tablet, 0, handheld.origin)
-    with pytest.raises(InputError, match="200 edits at most"):
+    [good] = edits_for(tablet, handheld.origin)
+    with pytest.raises(InputError, match="200 edits or other records at most"):
         merge_edits(handheld, [good] * 201)
     with pytest.raises(InputError, match="reason"):
         tablet.edit(scan_id, "x" * 5_000_000, note="too much to send")
@@ -206,7 +214,7 @@ def test_no_edit_that_is_accepted_keeps_later_ones_from_travelling(three):
 def test_a_page_with_a_malformed_edit_is_refused_whole(three, change):
     (handheld, tablet, _), scan_id = three
     tablet.edit(scan_id, note="fine")
-    [good], _ = edits_after(tablet, 0, handheld.origin)
+    [good] = edits_for(tablet, handheld.origin)
     with pytest.raises(InputError):
         merge_edits(handheld, [good, good | {"id": "another"} | change])
     assert handheld.edits(scan_id) == []

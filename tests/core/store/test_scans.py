@@ -16,7 +16,7 @@ from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
 from handlens.calibration.wavelength import WavelengthCalibration
 from handlens.spectra.place import Place, Role
-from handlens.store.database import StoreError
+from handlens.store.errors import StoreError
 from handlens.store.records import Standing, StoredAnswer
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
@@ -69,7 +69,7 @@ def test_new_answers_keep_the_earlier_ones(path):
             for scan in store.scans():
                 store.add_answer(scan.id, Answer(f"by {model}", model=model))
         assert store.scan(scan.id).answers == tuple(
-            StoredAnswer(Answer(f"by {model}", model=model)) for model in ("paper", "field", "custom")
+            StoredAnswer(model, Answer(f"by {model}", model=model)) for model in ("paper", "field", "custom")
         )
         with pytest.raises(StoreError, match="FOREIGN KEY"):
             store.add_answer("no such scan", Answer("noisy"))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from handlens.formats.holes.spectrum_folder import read_folder_holes
 from handlens.formats.options import AS_FOUND, NoSpectraError, ReadOptions
 from handlens.formats.pairs import TSG_SUFFIXES, with_partners
 from handlens.holes.hole import Hole
-from handlens.holes.stored import hole_from_scans
+from handlens.store.holes import stored_hole
+from handlens.store.repair import despite_damage
 from handlens.store.scans import ScanStore
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
@@ -84,13 +86,14 @@ def _is_store(file: Path) -> bool:
 
 
 def _stored_holes(file: Path) -> Iterator[tuple[str, Callable[[], Hole]]]:
-    def load(name: str) -> Hole:
-        with ScanStore(file) as store:
-            return hole_from_scans(name, store.hole(name))
+    """A store's holes. Once damage is met they come from its sound records, with a note that says so."""
+    notes: list[str] = []
 
-    with ScanStore(file) as store:
-        names = store.hole_names()
-    if not names:
+    def load(name: str) -> Hole:
+        hole = despite_damage(file, partial(stored_hole, name=name), notes.append)
+        return replace(hole, notes=(*hole.notes, *notes[-1:]))
+
+    if not (names := despite_damage(file, ScanStore.hole_names, notes.append)):
         raise InputError("the store has no scans that were taken in hole mode")
     return ((name, partial(load, name)) for name in names)
 

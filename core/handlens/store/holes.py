@@ -1,14 +1,34 @@
-"""The minerals of a stored hole's intervals, from the answers that are stored with its scans."""
+"""A stored hole as the tablet, the commands and the exports all take it: with its geologist's work and its answers."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from handlens.holes.decisions import Decisions
 from handlens.holes.describing.mineralogy import consensus
 from handlens.holes.hole import Hole
+from handlens.holes.stored import hole_from_scans
 from handlens.identification.answer import Answer
+from handlens.store import hole_work
+from handlens.store.hole_work import HoleKey
 from handlens.store.records import Scan
+from handlens.store.scans import ScanStore
+
+
+def stored_hole(store: ScanStore, name: str) -> Hole:
+    """A hole's scans that count, with its contacts, domain names, confirmed minerals and level of detail."""
+    scans = store.hole(name)
+    detail, _, decisions = saved_work(store, HoleKey(name, any(scan.simulated for scan in scans)))
+    return hole_from_scans(name, scans, decisions=decisions, detail=detail)
+
+
+def saved_work(store: ScanStore, hole: HoleKey) -> tuple[float | None, dict[str, Any] | None, Decisions]:
+    """The level of detail, the settings of the paper's method, and the decisions that were saved for a hole."""
+    with store.reading() as connection:
+        detail, paper, decisions = hole_work.recall(connection, hole)
+    return detail, paper, Decisions.from_dict({"format": 1} | decisions)
 
 
 def stored_intervals(hole: Hole, scans: Sequence[Scan]) -> list[Answer]:

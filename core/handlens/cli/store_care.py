@@ -1,0 +1,63 @@
+"""`handlens scans backup`, `restore`, `merge` and `repair`."""
+
+from pathlib import Path
+
+import click
+
+from handlens.cli.guards import check_outputs
+from handlens.cli.store_options import existing_file, read_store, store_option, store_to_write
+from handlens.cli.stored_holes import tell_of_namesakes
+from handlens.store import repair as repairing
+from handlens.store.backup import add_from, back_up
+from handlens.store.scans import ScanStore
+
+
+@click.command()
+@click.argument("out", metavar="OUT", type=Path)
+@store_option
+@click.option("--overwrite", is_flag=True, help="Replace the backup if it exists.")
+def backup(out: Path, path: Path, overwrite: bool) -> None:
+    """Copy the store to one checked file, even while it is in use."""
+    check_outputs([out], [existing_file(path)], overwrite)
+    click.echo(f"{read_store(path, lambda store: back_up(store, out)):,} scans backed up to {out}.")
+
+
+@click.command()
+@click.argument("source", metavar="BACKUP", type=Path)
+@store_option
+def restore(source: Path, path: Path) -> None:
+    """Bring back every record of a backup. Newer ones stay, and an empty store goes on as the one backed up."""
+    _add(source, path, go_on_as_it=True)
+
+
+@click.command()
+@click.argument("source", metavar="OTHER", type=Path)
+@store_option
+def merge(source: Path, path: Path) -> None:
+    """Add the scans and the work of another store, such as a tablet's. That one is left as it is."""
+    _add(source, path, go_on_as_it=False)
+
+
+@click.command()
+@store_option
+def repair(path: Path) -> None:
+    """Check the whole store and, if it is damaged, replace it by one with every sound record."""
+    if not _repair_if_damaged(existing_file(path)):
+        click.echo("No damage was found.")
+
+
+def _repair_if_damaged(file: Path) -> bool:
+    if not repairing.damage_in(file):
+        return False
+    repaired = repairing.repair(file)
+    click.echo(f"{file} was damaged, and is kept as {repaired.damaged_file}. {repaired}")
+    return True
+
+
+def _add(source: Path, path: Path, *, go_on_as_it: bool) -> None:
+    source, file = existing_file(source), store_to_write(path)
+    _repair_if_damaged(file)
+    with ScanStore(file) as store:
+        added = add_from(store, source, go_on_as_it=go_on_as_it)
+        click.echo(f"{added:,} scans added to {file}, which now has {store.count():,}.")
+        tell_of_namesakes(store)
