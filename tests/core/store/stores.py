@@ -52,7 +52,8 @@ def spectra_in(store):
 
 def flip_within(path, content):
     """Flip a bit wherever the file holds these bytes. SQLite may have left a stale copy beside the real one."""
-    assert content in (data := path.read_bytes())
+    data = path.read_bytes()
+    assert content in data
     path.write_bytes(data.replace(content, bytes([content[0] ^ 1]) + content[1:]))
 
 
