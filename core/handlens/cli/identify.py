@@ -69,7 +69,9 @@ def identify(
         check_plot(plot, 1)
     check_outputs(outputs, chain(batch.inputs(), filter(None, [indices_path])), overwrite)
     identifier = load_identifier(model_name, preset, minerals, rules_path, indices_path)
-    results = _results(batch, partial(identifier.answers, wavelength_error_nm=wavelength_error_nm), prints=not out)
+    results = _results(
+        batch, partial(identifier.answers, wavelength_error_nm=wavelength_error_nm), prints=not (out or as_csv)
+    )
     if plot:
         results = _plotted(results, plot)
     if kind:
@@ -126,11 +128,12 @@ def _plotted(results: Iterator[_Result], plot: Path) -> Iterator[_Result]:
 
 
 def _print(results: Iterator[_Result]) -> None:
+    from handlens.formats.marks import marked
     from handlens.identification.report import describe
-    from handlens.spectra.collection import SIMULATED_MARK
 
     for _, details, answer in results:
-        click.echo("\n  ".join([f"{answer.id}{SIMULATED_MARK * details.simulated}", *describe(answer)]))
+        name = marked(answer.id or "", details._replace(saturated=()))  # the answer itself speaks of saturation
+        click.echo("\n  ".join([name, *describe(answer)]))
 
 
 def _write(results: Iterator[_Result], kind: str, out: Path | None, own_indices: list[str]) -> None:
@@ -141,8 +144,9 @@ def _write(results: Iterator[_Result], kind: str, out: Path | None, own_indices:
     records = (
         (answer, {"file": str(file)} | detail_fields(details)) for file, details, answer in chain([first], results)
     )
+    columns = ("id", "file", *PLACE_COLUMNS, "simulated", "note")
     with text_output(out) as file:
-        if not write_results(records, file, kind, ("id", "file", *PLACE_COLUMNS, "simulated", "note"), own_indices):
+        if not write_results(records, file, kind, columns, own_indices, own_columns=True):
             raise InputError(f"none of the spectra has a position, so {out} was not written")
 
 

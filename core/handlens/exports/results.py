@@ -2,16 +2,20 @@
 
 import csv
 import json
+import pickle
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from handlens.exports.cells import as_cell, as_text
+from handlens.exports.own_columns import free_headings, own_cell
+from handlens.exports.spool import scratch_file
 from handlens.identification.answer import MINERAL_COLUMNS, Answer
 from handlens.identification.composition import SERIES_OF
 from handlens.identification.findings import MOST_MINERALS
 from handlens.spectra.collection import Details
 
 Record = tuple[Answer, Mapping[str, Any]]  # with its `detail_fields`, and the fields of its source
+_Row = tuple[dict[str, Any], dict[str, str]]  # Handlens's columns, and the user's
 PLACE_COLUMNS = ("hole", "from_m", "to_m", "latitude_deg", "longitude_deg", "altitude_m", "taken_at")
 # The columns are fixed, so that rows can be written as they come and tables of different days can be stacked.
 _BANDS = ("1480", "1550", "1760", "2200", "2250", "2290", "2320", "2350", "2390", "carbonate")
@@ -46,23 +50,49 @@ def detail_fields(details: Details) -> dict[str, Any]:
     fields = place_fields(details)
     if details.taken_at:
         fields["taken_at"] = details.taken_at.isoformat(timespec="seconds")
-    said = ("instrument", "serial_number", "note", "masked", "simulated")
+    said = ("instrument", "serial_number", "note", "masked", "simulated", "set_aside")
+    fields |= {"columns": dict(details.columns)} if details.columns else {}
     return fields | {name: value for name in said if (value := getattr(details, name))}
 
 
 def write_results(
-    records: Iterable[Record], file: TextIO, kind: str, source_columns: Sequence[str], own_indices: Iterable[str] = ()
+    records: Iterable[Record],
+    file: TextIO,
+    kind: str,
+    source_columns: Sequence[str],
+    own_indices: Iterable[str] = (),
+    *,
+    own_columns: bool = False,
 ) -> int:
     """Write answers as one of RESULT_KINDS, and count them. GeoJSON leaves out records without a position.
 
-    `own_indices` are the keys of the user's own indices, which get columns after the fixed ones.
+    `own_indices` are the keys of the user's own indices, which get columns after the fixed ones. With
+    `own_columns` the user's other columns follow those, so a table is written only once every record is known.
     """
     if kind == "jsonl":
         return _write_json_lines(records, file)
     columns = [*source_columns, *_ANSWER_COLUMNS]
     columns += [f"index_{name}{part}" for name in own_indices for part in ("", "_error")]
-    rows = (_flat(*record, columns) for record in records)
-    return _write_geojson(rows, file) if kind == "geojson" else _write_table(rows, file, columns)
+    if not own_columns:
+        rows = ((_flat(*record, columns), dict[str, str]()) for record in records)
+        return _write(rows, file, kind, columns, {})
+    with scratch_file(None) as scratch:
+        headings, count = dict[str, None](), 0
+        for answer, fields in records:
+            own = fields.get("columns", {}) | ({"set_aside": fields["set_aside"]} if "set_aside" in fields else {})
+            pickle.dump((_flat(answer, fields, columns), own), scratch)
+            headings |= dict.fromkeys(own)
+            count += 1
+        scratch.seek(0)
+        taken = {name.casefold() for name in columns}
+        free = free_headings(headings, lambda name: name.casefold() in taken)
+        return _write((pickle.load(scratch) for _ in range(count)), file, kind, columns, free)
+
+
+def _write(rows: Iterable[_Row], file: TextIO, kind: str, columns: list[str], headings: dict[str, str]) -> int:
+    if kind != "geojson":
+        return _write_table(rows, file, columns, headings)
+    return _write_geojson((row | {name: own.get(key) for key, name in headings.items()} for row, own in rows), file)
 
 
 def _flat(answer: Answer, fields: Mapping[str, Any], columns: list[str]) -> dict[str, Any]:
@@ -78,11 +108,11 @@ def _write_json_lines(records: Iterable[Record], file: TextIO) -> int:
     return count
 
 
-def _write_table(rows: Iterable[dict[str, Any]], file: TextIO, columns: list[str]) -> int:
+def _write_table(rows: Iterable[_Row], file: TextIO, columns: list[str], headings: dict[str, str]) -> int:
     writer, count = csv.writer(file), 0
-    writer.writerow(map(as_text, columns))
-    for row in rows:
-        writer.writerow(map(as_cell, row.values()))
+    writer.writerow(map(as_text, [*columns, *headings.values()]))
+    for row, own in rows:
+        writer.writerow([*map(as_cell, row.values()), *(own_cell(own.get(heading, "")) for heading in headings)])
         count += 1
     return count
 

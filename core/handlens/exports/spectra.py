@@ -12,11 +12,13 @@ import numpy as np
 from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.exports.cells import as_cell, as_text
+from handlens.exports.own_columns import free_headings, own_cell
 from handlens.exports.results import PLACE_COLUMNS, place_fields
 from handlens.exports.spool import Spool, scratch_file
 from handlens.files import whole_file, whole_text_file
+from handlens.formats.delimited import is_number
 from handlens.formats.marks import marked
-from handlens.spectra.collection import NO_DETAILS, Details, Spectra
+from handlens.spectra.collection import Details, Spectra
 
 _ENVI_NAME = str.maketrans(",{}", ";()")
 
@@ -40,18 +42,23 @@ def write_columns(spool: Spool, file: TextIO) -> None:
 
 
 def write_rows(spool: Spool, file: TextIO) -> None:
-    """Write a row per spectrum: its name, whatever is known of its place and time, then its values."""
-    known, points = set[str](), True
+    """Write a row per spectrum: its name, its place, time and the user's own columns, then its values."""
+    known, points, headings = set[str](), True, dict[str, None]()
     for block in spool:
-        for details in set(block.details) - {NO_DETAILS}:
+        for details in dict.fromkeys(block.details):
+            headings |= dict.fromkeys(heading for heading, _ in details.columns)
             known |= _row_fields(details).keys()
             points = points and details.place.from_m == details.place.to_m
     fields = [name for name in (*PLACE_COLUMNS, "note") if name in known and not (points and name == "to_m")]
     labels = ["depth_m" if points and name == "from_m" else name for name in fields]
-    file.write(",".join(["id", *labels]) + _numbers(spool.wavelength_nm) + "\n")
+    # A heading that is a number would be read back as a wavelength.
+    free = free_headings(headings, lambda name: name.casefold() in ("id", *labels) or is_number(name))
+    file.write(_csv_line(["id", *labels, *map(as_text, free.values())]) + _numbers(spool.wavelength_nm) + "\n")
     for block in spool:
         for name, details, values in zip(_names(block), block.details, block.reflectance, strict=True):
             cells = [as_text(name), *map(as_cell, map(_row_fields(details).get, fields))]
+            own = dict(details.columns)
+            cells += [own_cell(own.get(heading, "")) for heading in headings]
             file.write(_csv_line(cells) + _numbers(values) + "\n")
 
 

@@ -28,7 +28,7 @@ def to_spectra(
     blocks: Iterable[Raw], options: ReadOptions = AS_FOUND, white: Callable[[], Raw] | None = None
 ) -> Iterator[Spectra]:
     """Turn a file's blocks into `Spectra`. Each table, or sheet of a workbook, has one unit."""
-    for part, table in groupby(blocks, lambda raw: raw.part):
+    for (part, _), table in groupby(blocks, lambda raw: (raw.part, raw.grid)):
         try:
             yield from _one_table(table, options, white)
         except InputError as error:

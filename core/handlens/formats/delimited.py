@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from handlens.arrays import Floats
 from handlens.errors import InputError
 
-CHARACTERS_PER_BLOCK = 200_000
+_CELLS_PER_BLOCK = 100_000
 TITLE_ROWS = 100
 _SEPARATORS = "\t;|, "
 _SEPARATED = re.compile(r"[\t;|]|[^\d],|,[^\d]")
@@ -23,6 +24,7 @@ _MISSING = frozenset({"", "na", "n/a", "#n/a", "#div/0!", "#num!", "#value!", "n
 WINDOWS_NAN = re.compile(r"-?1[.,]#(?:INF|IND|QNAN)[\dE+]*")  # a division by zero, as older programs print it
 _THOUSANDS_SPACE = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3})")
 _SWALLOWED_ROW = re.compile(r"[\t;|, ]-?\d*[.,]\d+(?:[eE][-+]?\d+)? *\n")
+_RULE = re.compile(r"[-=_+:|\s\u2013\u2014\u2500]*")
 _LINES_AT_THE_TOP, _LINES_SAMPLED, _CHARACTERS_SAMPLED_PER_LINE = 200, 6, 2000
 _MOST_CHARACTERS_AT_THE_TOP = 100_000_000
 
@@ -38,9 +40,10 @@ class Lines(NamedTuple):
     above: int
     lines: list[str]
     separator: str
+    thousands: str = ""  # the mark that groups the digits of whole numbers, if the table has one
 
     def rows(self) -> Iterator[Row]:
-        """Yield the rows that hold anything, without their empty cells at the end."""
+        """Yield the rows that hold more than a ruled line, without their empty cells at the end."""
         lines = (_THOUSANDS_SPACE.sub("", line) + "\n" for line in self.lines)
         reader, done = csv.reader(lines, delimiter=self.separator, skipinitialspace=True), 0
         try:
@@ -50,15 +53,15 @@ class Lines(NamedTuple):
                 done = reader.line_num
                 while cells and not cells[-1].strip():
                     cells.pop()
-                if cells:
-                    yield Row(self.above + done, cells)
+                if not all(map(_RULE.fullmatch, cells)):
+                    yield Row(self.above + done, list(map(self._ungrouped, cells)) if self.thousands else cells)
         except csv.Error as error:
             raise InputError(f"line {self.above + done + 1}: {error}; is a quotation mark never closed?") from error
 
     def regular(self, dtype: np.dtype[Any], *, decimal_commas: bool = False, **options: Any) -> NDArray[Any] | None:
         """Parse in bulk, or return None unless every line is one row that fits `dtype`."""
         lines = [line.replace(",", ".") for line in self.lines] if decimal_commas else self.lines
-        if not lines or not lines[0].strip():
+        if self.thousands or not lines or not lines[0].strip():
             return None
         delimiter = None if self.separator == " " else self.separator
         try:
@@ -66,6 +69,9 @@ class Lines(NamedTuple):
         except ValueError:
             return None
         return parsed if len(parsed) == len(lines) else None
+
+    def _ungrouped(self, cell: str) -> str:
+        return cell.replace(self.thousands, "") if is_grouped_whole(cell, self.thousands) else cell
 
     def has_commas_in_cells(self) -> bool:
         return self.separator != "," and any("," in line for line in self.lines[:: max(1, len(self.lines) // 8)])
@@ -84,9 +90,21 @@ class Table:
             if len(self._top) >= _LINES_AT_THE_TOP or characters > _MOST_CHARACTERS_AT_THE_TOP:
                 break
         self.separator = separator or _separator(self._top[:_LINES_AT_THE_TOP])
+        self.thousands = ""  # for its reader to set, once it knows which cells are values
 
-    def top(self) -> Iterator[Row]:
-        return Lines(self._above, self._top, self.separator).rows()
+    def shows(self, is_header: Callable[[Row], object]) -> bool:
+        """Whether the top has such a header. Where numbers are too few to tell the separator, the header does."""
+        for separator in dict.fromkeys(self.separator + _SEPARATORS.removesuffix(" ")):
+            with suppress(InputError):
+                if any(map(is_header, Lines(0, self._top[:_LINES_AT_THE_TOP], separator).rows())):
+                    self.separator = separator
+                    return True
+        return False
+
+    def top(self, below: int = 0) -> Iterator[Row]:
+        """Yield the rows of the table's top, after line `below`."""
+        above = max(below, self._above)
+        return Lines(above, self._top[above - self._above :], self.separator).rows()
 
     def below(self, line: int) -> Iterator[Lines]:
         above, top, self._top = max(line, self._above), self._top[max(0, line - self._above) :], []
@@ -101,11 +119,14 @@ class Table:
             while start < end and not lines[start].strip(_SEPARATORS):
                 start += 1
             if start < end:
-                yield Lines(above + start, lines[start:end], self.separator)
+                yield Lines(above + start, lines[start:end], self.separator, self.thousands)
             above += len(lines)
 
-    def rows(self) -> Iterator[Row]:
-        return (row for lines in self.below(0) for row in lines.rows())
+    def rows(self, comments: re.Pattern[str] | None = None) -> Iterator[Row]:
+        """Yield every row. Lines that start like `comments` are passed over, whatever quotation marks they hold."""
+        for lines in self.below(0):
+            kept = ["" if comments and comments.match(line) else line for line in lines.lines]
+            yield from lines._replace(lines=kept).rows()
 
     def _split(self, block: str) -> list[str]:
         lines = block.split("\n")
@@ -118,6 +139,24 @@ class Table:
         if not 0 < len(cells) < len(whole) or '"' in before or not is_number(whole[-1]):
             return False
         return is_number(cells[0]) or sum(map(is_number, cells[:50])) >= 8
+
+
+def table_of_cells(rows: Iterable[list[Any]], width: int) -> Table:
+    """Make a table of text from rows of numbers, dates and texts, such as a workbook's."""
+    rest = iter(rows)
+    blocks = iter(lambda: "".join(map(_line, islice(rest, max(1, _CELLS_PER_BLOCK // width)))), "")
+    return Table(blocks, separator="\t")
+
+
+def _line(row: list[Any]) -> str:
+    """Join a row's cells with tabs. Excel keeps 15 digits, and the sample 101 is not named 101.0."""
+    return "\t".join([f"{cell:.15g}" if type(cell) is float else _quoted(str(cell)) for cell in row]) + "\n"
+
+
+def _quoted(cell: str) -> str:
+    """Write a cell as delimited text, without the tabs and line breaks that would shift the rows."""
+    text = " ".join(cell.split())
+    return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
 
 def _with_whole_cells(blocks: Iterator[str]) -> Iterator[str]:
@@ -135,6 +174,11 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(text) is not None or _GROUPED.fullmatch(text) is not None
 
 
+def is_grouped_whole(cell: str, mark: str) -> bool:
+    """Whether a cell could be a whole number with this mark between its thousands, as "38,000" could."""
+    return re.fullmatch(rf"\s*-?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+\s*", cell) is not None
+
+
 def is_missing(cell: str) -> bool:
     return cell.strip().lower() in _MISSING
 
@@ -142,6 +186,10 @@ def is_missing(cell: str) -> bool:
 def has_decimal_commas(rows: Iterable[Row]) -> bool:
     """Whether some number in these rows has a decimal comma beyond doubt, as 0,5 has and 1,095 has not."""
     return any(_DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in (*row.cells[:40], *row.cells[-5:]))
+
+
+def cell_of(row: Row, column: int) -> str:
+    return row.cells[column].strip() if column < len(row.cells) else ""
 
 
 def padded(row: Row, width: int) -> list[str]:

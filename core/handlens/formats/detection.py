@@ -3,24 +3,26 @@
 import os
 import re
 import stat
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from handlens.errors import InputError
 from handlens.formats.conversion import to_spectra
 from handlens.formats.instruments import asd, sed, sig, titled_tables
-from handlens.formats.libraries import ecostress, envi, tsg, usgs
+from handlens.formats.libraries import ecostress, envi, jcamp_dx, relab, tsg, usgs
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.pairs import ENVI_DATA_SUFFIXES, TSG_SUFFIXES, envi_header
 from handlens.formats.raw import Raw
 from handlens.formats.tables import layout
-from handlens.spectra.collection import Spectra
+from handlens.formats.tables.hole_names import holes_of
+from handlens.formats.tables.opening import first_letters, head_of, is_workbook
+from handlens.spectra.collection import NO_DETAILS, Details, Spectra
 from handlens.text import LARGEST_STREAM_BYTES, check_size
 
 Reader = Callable[[Path, str, ReadOptions], Iterator[Raw]]
-_WORKBOOK_MAGIC = b"PK\x03\x04"
-_HEAD_BYTES = 8192
 # How each text format starts, and its reader.
 _TEXT_FORMATS: dict[bytes, Reader] = {
     rb"/\*\*\* Spectra Vista": sig.read,
@@ -31,6 +33,8 @@ _TEXT_FORMATS: dict[bytes, Reader] = {
     rb"Text conversion of header file": titled_tables.read_viewspec,
     rb"x_Axis:": titled_tables.read_neospectra,
     rb"\"?(?:Method:|\*\*\*Scan Config).*?Scan Config": titled_tables.read_nirscan,
+    jcamp_dx.START: jcamp_dx.read,
+    relab.START: relab.read,
 }
 _ASD_MAGIC = re.compile(rb"ASD|asd|as[2-9]")
 
@@ -38,7 +42,8 @@ _ASD_MAGIC = re.compile(rb"ASD|asd|as[2-9]")
 def stream_file(file: Path, options: ReadOptions) -> Iterator[Spectra]:
     """Yield a file's spectra in blocks. Every failure is an InputError that starts with the file's name."""
     try:
-        yield from to_spectra(raw_blocks(file, options), options, white_for(file, options))
+        blocks = _with_holes(file, options) if options.details_needed else raw_blocks(file, options)
+        yield from to_spectra(blocks, options, white_for(file, options))
     except InputError as error:
         raise type(error)(f"{file}: {error}") from error
     except OSError as error:
@@ -50,6 +55,21 @@ def raw_blocks(file: Path, options: ReadOptions) -> Iterator[Raw]:
     # In chip.000 and chip.001, the suffix is part of the name.
     name = file.name if suffix[1:].isdigit() else file.stem
     return _reader_of(file, suffix)(file, name.encode(errors="replace").decode(), options)
+
+
+def _with_holes(file: Path, options: ReadOptions) -> Iterator[Raw]:
+    """Read a file twice if it has depths and no holes, first to see whether another column parts it into holes."""
+    unplaced: dict[str, list[Details]] = defaultdict(list)
+    for raw in raw_blocks(file, options):
+        if not raw.part and not any(one.from_m is not None and not one.place.hole for one in raw.details):
+            break
+        named = zip(raw.ids, raw.details or [NO_DETAILS] * len(raw.ids), strict=True)
+        unplaced[raw.part] += [one._replace(columns=(*one.columns, ("name", name))) for name, one in named]
+    holes = {part: iter(holes_of(samples)) for part, samples in unplaced.items() if not samples[0].place.hole}
+    for raw in raw_blocks(file, options):
+        names = holes.get(raw.part, iter(()))
+        places = (replace(one.place, hole=next(names, one.place.hole)) for one in raw.details)
+        yield raw._replace(details=tuple(one._replace(place=at) for one, at in zip(raw.details, places, strict=True)))
 
 
 def white_for(file: Path, options: ReadOptions) -> Callable[[], Raw] | None:
@@ -66,15 +86,14 @@ def _reader_of(file: Path, suffix: str) -> Reader:
         return tsg.read
     if suffix in (".hdr", *ENVI_DATA_SUFFIXES):
         return envi.read
-    with file.open("rb") as stream:
-        head = stream.read(_HEAD_BYTES)
+    head = head_of(file)
     binary = b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff"))
     if binary and _ASD_MAGIC.match(head):
         return asd.read
-    if head.startswith(_WORKBOOK_MAGIC):
-        return layout.read_workbook
+    if is_workbook(head):
+        return layout.read
     for start, reader in _TEXT_FORMATS.items():
-        if re.match(rb"(?:\xef\xbb\xbf)?[\s\0]*" + start, head, re.S):
+        if re.match(start, first_letters(head), re.S):
             return reader
     if not binary:
         return {".sed": sed.read, ".sig": sig.read}.get(suffix, layout.read)
@@ -82,11 +101,9 @@ def _reader_of(file: Path, suffix: str) -> Reader:
         return layout.read
     if envi_header(file):
         return envi.read
-    if head.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("the file is in Excel's old format, or has a password; save it as .xlsx or CSV")
     if suffix in (".asd", ".sco"):
         raise InputError("the file does not start as an ASD file does; it is damaged, or of another kind")
-    raise NoSpectraError("the file is not UTF-8 text, nor in a binary format that Handlens reads")
+    raise NoSpectraError("the file is not text, nor in a binary format that Handlens reads")
 
 
 def _white(file: Path, options: ReadOptions) -> Raw:

@@ -18,12 +18,25 @@ from handlens.spectra.collection import Spectra, joined
 
 Source = tuple[Path, Callable[[], Iterator[Spectra]]]
 _Depths = Callable[[Path, Spectra], Spectra]
-DEPTH_TABLE_NAMES = ("depths.csv", "depths.tsv", "depths.txt", "depths.xlsx")
+DEPTH_TABLE_NAMES = ("depths.csv", "depths.tsv", "depths.txt", "depths.xlsx", "depths.xls")
 # A file with one of these suffixes may as well be notes, so holding no spectra is no fault in it.
-_SHARED_SUFFIXES = (".txt", ".asc", ".dat", ".hdr", ".lib", ".xlsx", ".xlsm", ".ref", ".mn")
+_SHARED_SUFFIXES = (".txt", ".asc", ".dat", ".hdr", ".lib", ".xls", ".xlsx", ".xlsm", ".ref", ".mn", ".tab")
+_JCAMP_SUFFIXES = (".jdx", ".dx", ".jcm", ".jcamp")
 _SPECTRUM_SUFFIXES = frozenset(
-    (".asd", ".sco", ".sed", ".sig", ".spectrum", ".csv", ".tsv", *TSG_SUFFIXES, *ENVI_DATA_SUFFIXES, *_SHARED_SUFFIXES)
-) | {".xls", ".ods", ".spc", ".rad", ".irr"}  # which are named, and not passed over in silence
+    (
+        ".asd",
+        ".sco",
+        ".sed",
+        ".sig",
+        ".spectrum",
+        ".csv",
+        ".tsv",
+        *_JCAMP_SUFFIXES,
+        *TSG_SUFFIXES,
+        *ENVI_DATA_SUFFIXES,
+        *_SHARED_SUFFIXES,
+    )
+) | {".ods", ".spc", ".rad", ".irr"}  # which are named, and not passed over in silence
 # The libraries' own side files, TSG's photographs and profiles, and the lock files of Excel.
 _COMPANION = re.compile(
     r"^[.~]|^__macosx$|^errorbars|\.ancillary\.txt$|^(?:splib07[ab]|s07\w*)_(?:wave|bandpass|resolution|srf)|"

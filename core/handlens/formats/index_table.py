@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handlens.errors import InputError
-from handlens.formats.delimited import Lines, Row, is_missing, to_number
+from handlens.formats.delimited import Row, is_missing, to_number
+from handlens.formats.labels import names_a_summary
+from handlens.formats.tables.opening import tables_headed
 from handlens.identification.candidates import known_names
 from handlens.identification.own_indices import OwnIndex
 from handlens.inference.model import Model
-from handlens.text import read_blocks
 
 FORMAT_VERSION = 1
 MOST_INDICES, LARGEST_BYTES = 20, 1_000_000
@@ -29,6 +30,7 @@ _HEADINGS = {
     "note": re.compile("(note|comment|remark|description|source|reference)s?|"),
 }
 _VERSION = re.compile(r"\W*format.?version\W*(.*?)\W*", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*#(?!\W*format.?version)", re.IGNORECASE)
 _BETWEEN_MINERALS = re.compile("[+,;&/|]| and | or ", re.IGNORECASE)
 _PLUS = re.compile(r"(?<!\d[eE])\+")
 _NOT_AN_INDEX = re.compile(r"#.*|[\[(]?nm[])]?", re.DOTALL)  # a comment, or a row of units
@@ -36,7 +38,7 @@ _THOUSANDS = re.compile(r"(?<![\d.,])([12])[, '\u2019](?=\d{3}(?!\d))")
 
 
 def read_indices(path: str | os.PathLike[str], model: Model | None = None) -> tuple[OwnIndex, ...]:
-    """Read a CSV table of your own band windows and reflectance ratios, for `identify(..., indices=)`.
+    """Read a table of your own band windows and reflectance ratios, for `identify(..., indices=)`.
 
     `handlens indices` prints a table to start from. A mineral that Handlens and the model do not know is an error.
 
@@ -47,7 +49,7 @@ def read_indices(path: str | os.PathLike[str], model: Model | None = None) -> tu
     known = known_names(model)
     indices: dict[str, OwnIndex] = {}
     try:
-        for line, cells in _records("".join(read_blocks(Path(path), -1, LARGEST_BYTES))):
+        for line, cells in _records(Path(path)):
             try:
                 index = _index(cells, line, known)
                 if index.name.casefold() in indices:
@@ -64,29 +66,34 @@ def read_indices(path: str | os.PathLike[str], model: Model | None = None) -> tu
     return tuple(indices.values())
 
 
-def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield each row's line and its cells by heading. The header tells the separator, as numbers here are few."""
-    lines = [
-        "" if line.lstrip().startswith("#") and not _VERSION.fullmatch(line) else line for line in text.split("\n")
-    ]
-    for version in filter(None, (_VERSION.fullmatch(line) for line in lines)):
-        if not re.fullmatch(f"{FORMAT_VERSION}([.,]0+)?", version[1]):
-            raise InputError(f"format_version is {version[1]!r:.40}, and this release reads version {FORMAT_VERSION}")
-    lines = ["" if _VERSION.fullmatch(line) else line for line in lines]
-    for separator in ",;\t|":
-        rows = Lines(0, lines, separator).rows()
-        if header := next((row for row in rows if _is_header(row)), None):
-            headings = _checked_headings(header)
-            for row in rows:
-                cells = [" ".join(cell.split()) for cell in row.cells]
+def _records(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield each index's line and its cells by heading."""
+    tables = tables_headed(file, _is_header, LARGEST_BYTES)
+    if len(tables) > 1:
+        raise InputError(f"the sheets {', '.join(tables)} all have indices; keep them in one")
+    headings, has_indices = None, False
+    for table in tables.values():
+        for row in table.rows(comments=_COMMENT):
+            cells = [" ".join(cell.split()) for cell in row.cells]
+            first = next(filter(None, cells), "")
+            if version := _VERSION.fullmatch(" ".join(cells)[:200]):
+                _check_version(version[1])
+            elif headings is None:
+                headings = _checked_headings(row) if _is_header(row) else None
+            elif not (_is_header(row) or _NOT_AN_INDEX.fullmatch(first) or (has_indices and names_a_summary(first))):
                 if len(cells) > len(headings):
                     raise InputError(f"line {row.line} has more cells than headings; join values in one cell with +")
-                if any(cell.partition("\n")[2].count(separator) > 1 for cell in row.cells):
+                if any(cell.partition("\n")[2].count(table.separator) > 1 for cell in row.cells):
                     raise InputError(f"line {row.line}: a cell holds whole rows; close the quotation mark before it")
-                if not (_is_header(row) or _NOT_AN_INDEX.fullmatch(next(filter(None, cells)))):
-                    yield row.line, {name: cell for name, cell in zip(headings, cells, strict=False) if name}
-            return
-    raise InputError("needs the column name, with from_nm and to_nm or with numerator_nm and denominator_nm")
+                has_indices = True
+                yield row.line, {name: cell for name, cell in zip(headings, cells, strict=False) if name}
+    if headings is None:
+        raise InputError("needs the column name, with from_nm and to_nm or with numerator_nm and denominator_nm")
+
+
+def _check_version(version: str) -> None:
+    if not re.fullmatch(f"{FORMAT_VERSION}([., ]0+)?", version):
+        raise InputError(f"format_version is {version!r:.40}, and this release reads version {FORMAT_VERSION}")
 
 
 def _heading(cell: str) -> str | None:

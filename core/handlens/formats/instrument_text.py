@@ -10,7 +10,7 @@ from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats.delimited import WINDOWS_NAN, is_missing
 from handlens.spectra.collection import Details
-from handlens.text import check_size
+from handlens.text import check_size, encoding_of
 
 LARGEST_SPECTRUM_BYTES = 50_000_000
 _LONGEST_FIELD = 4000
@@ -22,8 +22,9 @@ def read_bytes(file: Path) -> bytes:
 
 
 def read_instrument_text(file: Path) -> str:
-    """Read an instrument's file as text. A comment in another code page is not worth a refusal."""
-    return read_bytes(file).decode("utf-8", "replace").removeprefix("\ufeff")
+    """Read an instrument's file as text, without the null bytes that pad it. A bad letter is not worth a refusal."""
+    data = re.sub(rb"\0\0+", b"", read_bytes(file))
+    return data.decode(encoding_of(data), "replace")
 
 
 def header_fields(header: str, separator: str) -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from handlens.formats.delimited import Row, is_number
+from handlens.formats.deviations import names_a_deviation
 from handlens.formats.raw import Quantity
 from handlens.formats.units import is_ordered
 
@@ -50,12 +51,21 @@ _ONLY_A_QUANTITY = re.compile(
     re.I,
 )
 _LABEL_OF_A_SAMPLE = re.compile(r"\W*(?:depth|from|hole|sample|id\b|name)", re.I)
+# "variable" is what pandas and R call the names of the columns that they have stacked.
+_ID_LABEL = re.compile(
+    r"[\s#]*(sample|spectrum|scan|file|specimen|variable)?[ _.]?(id|name|no\.?|number|#|file|label)?[\s:]*", re.I
+)
 _YEARS = range(1950, 2100)
 _STRAYS_AT_AN_END = 4
 
 
 def names_an_axis(cell: str) -> bool:
-    return _AXIS.match(cell) is not None
+    return _AXIS.match(cell[:200]) is not None
+
+
+def names_an_id(label: str) -> bool:
+    """Whether a label heads the spectra's names."""
+    return bool(label.strip() and _ID_LABEL.fullmatch(label[:60]))
 
 
 def axis_kind(labels: Iterable[str]) -> str | None:
@@ -77,8 +87,12 @@ def names_only_a_quantity(label: str) -> bool:
     return _ONLY_A_QUANTITY.fullmatch(label[:100]) is not None
 
 
+def names_a_total(label: str) -> bool:
+    return re.fullmatch(r"(?:grand |sub.?)?totals?|sum", label.strip(" :").lower()) is not None
+
+
 def names_a_summary(label: str) -> bool:
-    return label.strip(" :").lower() in ("total", "sum", "mean", "average")
+    return names_a_total(label) or label.strip(" :").lower() in ("mean", "average")
 
 
 def names_reflectance(label: str) -> bool:
@@ -122,6 +136,7 @@ def band_columns(cells: list[str]) -> dict[int, float]:
     if len(cells) < FEWEST_BANDS_IN_A_ROW:
         return {}
     matches = [(column, match) for column, cell in enumerate(cells) if (match := _BAND.fullmatch(cell))]
+    matches = [(column, match) for column, match in matches if not (match[1] and names_a_deviation(match[1]))]
     if len(matches) < FEWEST_BANDS_IN_A_ROW:
         return {}
     usual = matches[len(matches) // 2][1][1]  # "W2200" among plain numbers is an index, not a band

@@ -24,7 +24,7 @@ class ReadOptions:
         keep_overlaps: Give each of two detectors that overlap its own values, in place of one curve.
         details_needed: Refuse what would otherwise be read without its time or depth: a date that could be either
             way round, or a folder whose table of depths is faulty.
-        depths_needed: Refuse a table in which any spectrum lacks its depth, and read no other detail from it.
+        depths_needed: Refuse a table in which any spectrum lacks its depth, and carry its other columns as text.
     """
 
     scale: float | None = None

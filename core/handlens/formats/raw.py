@@ -39,6 +39,7 @@ class Raw(NamedTuple):
     evidence: str = ""  # what shows the quantity, or hints at the scale, in the words of a refusal
     signal: Signal | None = None
     part: str = ""  # the sheet of a workbook
+    grid: int = 0  # counts a table's different columns of wavelengths, each of which has its own unit
     scale_in_doubt: bool = False  # programs write the field whatever the values are
     notes: tuple[str, ...] = ()  # about the whole table, which become warnings on this block's first spectrum
 

@@ -187,7 +187,7 @@ def test_a_row_of_zeros_is_no_spectrum(hole, method):
 
 def test_a_log_is_labelled_by_its_lithology_and_takes_a_row_of_units(tmp_path):
     (unit,) = read_geology_log(save(tmp_path / "log.csv", "from,to,rock_colour,lithology\nft,ft\n0,10,red,clay\n"))
-    assert (unit.to_m, unit.label) == (pytest.approx(3.048), "clay")
+    assert (unit.to_m, unit.label) == (pytest.approx(3.048), "clay, red")
 
 
 def test_a_folder_is_read_by_spectrum_name_and_keeps_its_table_of_depths(tmp_path):

@@ -153,6 +153,21 @@ def test_results_keep_places_and_text_stays_text(chips, tmp_path):
     assert (done.exit_code, (tmp_path / "none.geojson").exists()) == (1, False)
 
 
+def test_the_users_own_columns_and_marks_reach_results_and_rows(tmp_path):
+    header = ["Sample", "Easting", "Au (ppm)", "status", "RL", "role", *NM]
+    first = save(tmp_path / "a.csv", [header, ["007", 412000.5, -0.01, "=A1", 310, "duplicate", *ROCKS[0]]])
+    second = save(tmp_path / "b.csv", [["id", "Cu", "Cu", *NM], ["x [discarded]", "<5", 7, *ROCKS[1]]])
+    expected = {"id": "007", "Easting": "412000.5", "Au (ppm)": "-0.01", "input_status": "'=A1", "RL": "310", "Cu": ""}
+    upper, lower = table(run("identify", first, second, "--csv").stdout)
+    assert (expected | {"status": "identified", "set_aside": "duplicate"}).items() <= upper.items()
+    assert (lower["Cu"], lower["Cu (2)"], lower["Easting"]) == ("<5", "7", "")
+    assert json.loads(run("identify", second, "--json").stdout)["columns"] == {"Cu": "<5", "Cu (2)": "7"}
+    run("convert", first, second, "--to", "rows", "--out", tmp_path / "rows.csv")
+    again = handlens.read(tmp_path / "rows.csv")
+    assert (again.ids, [details.set_aside for details in again.details]) == (("007", "x"), ["duplicate", "discarded"])
+    assert again.details[0].columns == (*handlens.read(first).details[0].columns, ("Cu", ""), ("Cu (2)", ""))
+
+
 def test_the_table_of_results_has_a_column_for_every_index():
     assert {f"{band}W" for bands in scalars._BANDS_OF.values() for band in bands} <= set(INDICES)
 

@@ -153,7 +153,7 @@ def test_real_files_keep_their_positions_and_times(shared_data):
         "1456045",
     )
     chip = handlens.read(shared_data / "holes/SWMB007d/SWMB007d_chips_tsg.tsg").details[3]
-    assert (chip.place.hole, chip.from_m, chip.position.latitude_deg) == ("SWMB007d", 3.5, -23.88058)
+    assert (chip.place.hole, chip.from_m, chip.position.latitude_deg) == ("SWMB007d", 3, -23.88058)
 
 
 def test_a_range_that_stops_at_1700_nm_is_read_and_declined(shared_data):

@@ -210,7 +210,7 @@ def test_a_hole_titled_as_absorbance_is_not_taken_for_reflectance(tmp_path):
         read_holes(tmp_path / "hole.csv")
 
 
-def test_an_old_workbook_in_a_folder_is_not_passed_over_in_silence(tmp_path):
+def test_a_damaged_workbook_in_a_folder_is_not_passed_over_in_silence(tmp_path):
     (tmp_path / "a.csv").write_text(columns("nm,r", NM, A))
     (tmp_path / "b.xls").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(500))
     with pytest.raises(InputError, match=r"b\.xls: .*save it as"):

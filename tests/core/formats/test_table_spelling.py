@@ -134,7 +134,7 @@ def test_missing_values_stay_missing(tmp_path, blank):
         ("", "empty"),
         ("hello\nworld\n", "no numbers"),
         ("wavelength_nm,s1\n", "no numbers"),
-        (b"\x89PNG\xff\xfe", "not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         ("1000\n1100\n1200\n", "one column"),
         (CLEAN.replace(f"1500,{SPECTRA[0, 5]}", "1500,0.4o"), "line 7: '0.4o' is not a number"),
         (CLEAN.replace(f"1000,{SPECTRA[0, 0]}", "1000,0.4o"), "line 2: '0.4o' is not a number"),

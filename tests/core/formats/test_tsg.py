@@ -64,6 +64,12 @@ def test_neighbours_do_not_spread_over_a_masked_sample(tmp_path):
     assert (hole.from_m.tolist(), hole.to_m.tolist()) == ([0, 1, 3, 4], [1, 2, 4, 5])
 
 
+def test_samples_have_the_intervals_that_they_have_in_their_hole(tmp_path):
+    places = [details.place for details in handlens.read(write(tmp_path, masked=[0])).details]
+    assert [(place.from_m, place.to_m) for place in places] == [(2, 3), (0, 1), (1, 2), (3, 4), (4, 5)]
+    assert read_holes(tmp_path)[0].columns == {"sample": ["two", "three", "four", "five"]}
+
+
 def test_a_data_set_of_several_holes_gives_each(tmp_path):
     path = write(tmp_path, HEADER.replace("H=RC7_chips", "H=RC8", 2))
     assert [(hole.name, len(hole)) for hole in read_holes(path)] == [("RC8", 2), ("RC7_chips", 3)]

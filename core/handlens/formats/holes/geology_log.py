@@ -1,34 +1,129 @@
-"""A geologist's log: from, to and a label per unit."""
+"""A geologist's log: intervals, tops alone or a LAS curve, with one or several descriptions of each unit."""
 
 import re
+from dataclasses import replace
+from itertools import groupby, pairwise
 from pathlib import Path
 
+import numpy as np
+
+from handlens.arrays import Floats
 from handlens.errors import InputError
-from handlens.formats.tables.depth_columns import cell_of, open_depth_table
+from handlens.formats.delimited import Row, is_missing, is_number
+from handlens.formats.labels import as_name
+from handlens.formats.tables.depth_table import DepthTable, depth_tables
+from handlens.formats.tables.hole_names import filled_down, infer_holes
+from handlens.formats.tables.opening import head_of, is_las
+from handlens.holes.intervals import DEEPEST_M
 from handlens.holes.logged import LoggedUnit
 
 # In order of preference, since a log may have rock_colour before its lithology.
-_LABELS = (
+_LITHOLOGY = (
     re.compile("lith(o|ology)?(code|1)?|rock(type|code|name)?"),
-    re.compile("lith.*|rock.*|geology|unit|code|domain|label"),
+    re.compile("lit[ho].*|rock.*|geology|unit|code|domain|label|facies.*|formation|strat.*"),
 )
+_BOOKKEEPING = re.compile(".*(?:date|time|by)|logg.*|geologist|project|prospect|dataset|sample.*|file.*|id|no")
+_END_OF_HOLE = re.compile(r"e\.?o\.?h\.?|end(?: of hole)?|t\.?d\.?|total depth", re.I)
 
 
 def read_geology_log(file: Path) -> list[LoggedUnit]:
-    """The label is a column with a name like lithology, rock or unit, or else the first after the depths."""
+    """Read a log's units. Their labels join the lithology and any other columns of words.
+
+    In a log of tops alone, each hole's last unit reaches to `DEEPEST_M`, below the end of any hole.
+    """
     try:
-        columns, rows = open_depth_table(file)
-        labels = columns.others()
-        after = [column for column in labels if column > columns.depths[-1][0]]
-        named = [column for pattern in _LABELS for column, label in labels.items() if pattern.fullmatch(label)]
-        choices = named or after or list(labels)
-        if len(columns.depths) < 2 or not choices:
-            raise InputError("a log needs the columns from_m, to_m and lithology")
+        tables = depth_tables(file, one_end=True)
+        # A workbook may have sheets of assays and surveys too, or a sheet for each hole.
+        best = min(map(_preference, tables.values()))
+        tables = {sheet: table for sheet, table in tables.items() if _preference(table) == best}
+        las = is_las(head_of(file))
         units = [
-            LoggedUnit(*columns.place(row), cell_of(row, choices[0])) for row in rows if not columns.is_remark(row)
+            replace(unit, hole=unit.hole or (sheet if len(tables) > 1 else None))
+            for sheet, table in tables.items()
+            for unit in _units(table, las)
         ]
         if not units:
             raise InputError("the log has a header but no units")
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
     return units
+
+
+def _preference(table: DepthTable) -> int:
+    labels = table.columns.others().values()
+    return next((rank for rank, names in enumerate(_LITHOLOGY) if any(map(names.fullmatch, labels))), len(_LITHOLOGY))
+
+
+def _units(table: DepthTable, las: bool) -> list[LoggedUnit]:
+    columns, rows = table
+    if not rows:
+        return []
+    if (at := columns.hole) is not None:
+        named = zip(rows, filled_down(table.cells(at)), strict=True)
+        rows = [Row(row.line, [*row.cells[:at], name, *row.cells[at + 1 :]]) for row, name in named]
+    places = [columns.place(row) for row in rows]
+    holes, pairs_m = [place[0] for place in places], np.array([place[1:] for place in places])
+    labels = columns.others()
+    if columns.hole is None:
+        described = [column for column, label in labels.items() if _LITHOLOGY[1].fullmatch(label)]
+        others = {columns.header.cells[c]: table.cells(c) for c in labels if c not in described}
+        if found := infer_holes(pairs_m, others, fewest_intervals=1):
+            holes = list(found.names)
+            labels = {c: label for c, label in labels.items() if columns.header.cells[c] != found.heading}
+    texts = zip(*map(table.cells, _descriptions(table, labels, las)), strict=True)
+    units = [
+        LoggedUnit(hole, from_m, to_m, ", ".join(dict.fromkeys(as_name(c) for c in cells if not is_missing(c))))
+        for hole, (from_m, to_m), cells in zip(holes, pairs_m.tolist(), texts, strict=True)
+    ]
+    by_hole: dict[str | None, list[LoggedUnit]] = {}
+    for unit in units:
+        by_hole.setdefault(unit.hole, []).append(unit)
+    if None in by_hole and np.count_nonzero(pairs_m[:, 0] == pairs_m[:, 0].min()) > 1 and _restarts(pairs_m):
+        raise InputError("the depths start again from the top, as if of another hole; add a column hole_id")
+    if len(columns.depths) == 2 or (pairs_m[:, 0] != pairs_m[:, 1]).any():
+        return units
+    return [unit for own in by_hole.values() for unit in _with_both_ends(own, columns.role, las)]
+
+
+def _restarts(pairs_m: Floats) -> bool:
+    return bool((pairs_m[1:, 0] < pairs_m[:-1, 1]).any())
+
+
+def _descriptions(table: DepthTable, labels: dict[int, str], las: bool) -> list[int]:
+    """List the columns that make the label: the lithology, then any others that hold words."""
+    named = [column for pattern in _LITHOLOGY for column, label in labels.items() if pattern.fullmatch(label)]
+    worded = [
+        column
+        for column, label in labels.items()
+        if not _BOOKKEEPING.fullmatch(label)
+        and any(not (is_missing(cell) or is_number(cell.strip("<>% "))) for cell in table.cells(column))
+    ]
+    after = [column for column in labels if column > table.columns.depths[-1][0]]
+    if chosen := list(dict.fromkeys([*named[:1], *worded])) or ([] if las else (after or list(labels))[:1]):
+        return chosen
+    if las:
+        curves = ", ".join(table.columns.header.cells[column] for column in list(labels)[:10])
+        raise InputError(f"the log has no curve of rock types, named like LITH or FACIES; its curves are {curves}")
+    raise InputError("a log needs the columns from_m, to_m and lithology")
+
+
+def _with_both_ends(units: list[LoggedUnit], role: str, las: bool) -> list[LoggedUnit]:
+    """Give one hole's units, which have one depth each, their from and to."""
+    units = sorted(units, key=lambda unit: unit.from_m)
+    depths_m, steps_m = [unit.from_m for unit in units], np.diff([unit.from_m for unit in units])
+    even = steps_m.size > 0 and np.ptp(steps_m) <= 0.01 * steps_m.max()
+    sampled = even and (las or any(above.label == unit.label for above, unit in pairwise(units)))
+    if role == "to":
+        edges_m = [0.0, *depths_m]
+    elif role == "depth" and sampled:
+        # Depths such as 0.5, 1.5, 2.5 are the middles of their samples.
+        step_m = float(steps_m.mean())
+        middles = step_m > 0 and abs(depths_m[0] / step_m % 1 - 0.5) < 0.01
+        edges_m = [round(depth_m - middles * step_m / 2, 6) for depth_m in (*depths_m, depths_m[-1] + step_m)]
+    elif role == "from" or depths_m[0] == 0 or las:
+        edges_m = [*depths_m, DEEPEST_M]
+    else:
+        raise InputError("the log's depths could be the units' tops or their bases; head the column top or base")
+    whole = [replace(unit, from_m=a, to_m=b) for unit, (a, b) in zip(units, pairwise(edges_m), strict=True)]
+    runs = [list(run) for label, run in groupby(whole, lambda unit: unit.label) if label]
+    return [replace(run[0], to_m=run[-1].to_m) for run in runs if not _END_OF_HOLE.fullmatch(run[0].label)]

@@ -1,7 +1,7 @@
 """Sorting spectra that have depths into their holes."""
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,10 +9,13 @@ import numpy as np
 
 from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
+from handlens.formats.tables.hole_names import infer_holes, names_repeats, refuse_unlike_passes
+from handlens.formats.tables.own_columns import as_columns
 from handlens.holes.grids import on_one_grid, shared_bands
 from handlens.holes.hole import Hole, make_hole
 from handlens.holes.intervals import DEEPEST_M, around_points, metres
 from handlens.spectra.collection import Details, Spectra
+from handlens.spectra.place import Place
 from handlens.spectra.saturation import usable_reflectance
 
 
@@ -25,6 +28,7 @@ class Samples:
         self._pairs_m, self._masked_m = array("d"), array("d")
         self._runs: list[tuple[Floats, bytearray]] = []  # each of one axis
         self._warned: dict[str, list[float]] = defaultdict(list)
+        self._columns: list[tuple[tuple[str, str], ...]] = []
         self._simulated = False
 
     def add(self, wavelength_nm: Floats, reflectance: Floats, details: Details) -> None:
@@ -40,9 +44,26 @@ class Samples:
         values = reflectance * np.nan if details.swir_saturated else reflectance
         self._runs[-1][1].extend(values.astype(self._number_type, copy=False).tobytes())
         self._pairs_m.extend((details.place.from_m, details.place.to_m))
+        self._columns.append(details.columns)
         self._simulated |= details.simulated
         for warning in details.warnings:
             self._warned[warning].append(details.place.from_m)
+
+    def parted(self) -> list["Samples"]:
+        """Part the samples of a table that names no holes, if one of its columns shows that there are several."""
+        pairs_m = np.array(self._pairs_m).reshape(-1, 2)
+        columns = as_columns(self._columns)
+        if not (found := infer_holes(pairs_m, columns)):
+            if len(self._runs) == 1 and not any(map(names_repeats, columns)):
+                refuse_unlike_passes(pairs_m, self._run_arrays()[0][1])
+            return [self]
+        holes = {name: Samples(name, self._number_type) for name in dict.fromkeys(found.names)}
+        spectra = ((nm, row) for nm, rows in self._run_arrays() for row in rows)
+        for name, spectrum, pair_m, own in zip(found.names, spectra, pairs_m.tolist(), self._columns, strict=True):
+            holes[name].add(*spectrum, Details(Place(None, name, *pair_m), simulated=self._simulated, columns=own))
+        for hole in holes.values():
+            hole.notes = [found.note, *self.notes]
+        return list(holes.values())
 
     def mark_gaps(self) -> None:
         """Put NaN for the bands whose rows a stacked table leaves out, which is no change of instrument."""
@@ -73,7 +94,13 @@ class Samples:
             notes.append(f"{len(depths_m)} sample(s), the first at {metres(min(depths_m))} m: {warning}")
         notes += _uncompared(wavelength_nm, np.isnan(reflectance))
         return make_hole(
-            self._depths_m(), wavelength_nm, reflectance, name=self.name, notes=tuple(notes), simulated=self._simulated
+            self._depths_m(),
+            wavelength_nm,
+            reflectance,
+            name=self.name,
+            notes=tuple(notes),
+            simulated=self._simulated,
+            columns=as_columns(self._columns),
         )
 
     def _run_arrays(self) -> list[tuple[Floats, Floats]]:
@@ -92,13 +119,23 @@ class Samples:
 def gather(blocks: Iterable[Spectra], name: str, number_type: type[np.floating[Any]] = np.float64) -> list[Samples]:
     """Sort spectra into their holes. `name` is for the samples that name no hole."""
     holes: dict[str, Samples] = {}
+    set_aside = Counter[tuple[str | None, str]]()
     for block in blocks:
         for spectrum, details, reflectance in zip(block.ids, block.details, usable_reflectance(block), strict=True):
+            if details.set_aside:
+                set_aside[details.place.hole, details.set_aside] += 1
+                continue
             if details.place.from_m is None:
                 raise InputError(f"the file does not give every sample a depth: {spectrum!r} has none")
             if (hole := details.place.hole or name) not in holes:
                 holes[hole] = Samples(hole, number_type)
             holes[hole].add(block.wavelength_nm, reflectance, details)
+    if set_aside and not holes:
+        raise InputError(f"every sample is marked as {' or '.join(sorted({word for _, word in set_aside}))}")
+    for (named, word), count in set_aside.items():
+        for one in [holes[named]] if named in holes else holes.values():
+            where = "" if named == one.name or len(holes) == 1 else f" of {named or 'the file'}"
+            one.notes.append(f"{count} scan(s){where} marked as {word} were left out.")
     return list(holes.values())
 
 

@@ -13,9 +13,10 @@ from handlens.formats.holes.samples import Samples, gather
 from handlens.formats.libraries.tsg import DataSet
 from handlens.formats.options import ReadOptions
 from handlens.formats.raw import Raw
-from handlens.formats.tables.depth_columns import LARGEST_HOLE_BYTES
+from handlens.spectra.collection import Spectra
 from handlens.text import check_size
 
+LARGEST_HOLE_BYTES = 2_000_000_000
 # A larger table is held in single precision, which is still finer than any spectrometer.
 _LARGE_TABLE_BYTES = 50_000_000
 
@@ -23,7 +24,13 @@ _LARGE_TABLE_BYTES = 50_000_000
 def read_tsg_holes(file: Path, options: ReadOptions) -> list[Samples]:
     data = DataSet(file)
     check_size(data.size_bytes, LARGEST_HOLE_BYTES)
-    return gather(to_spectra(data.blocks(options), options), data.hole, np.float32)
+    return gather(map(_with_names, to_spectra(data.blocks(options), options)), data.hole, np.float32)
+
+
+def _with_names(spectra: Spectra) -> Spectra:
+    """Carry the samples' names as a column, since a hole's intervals have none."""
+    named = zip(spectra.ids, spectra.details, strict=True)
+    return replace(spectra, details=tuple(one._replace(columns=(("sample", name),)) for name, one in named))
 
 
 def read_table_holes(file: Path, options: ReadOptions) -> list[Samples]:
@@ -34,7 +41,8 @@ def read_table_holes(file: Path, options: ReadOptions) -> list[Samples]:
     sheets: dict[str, list[Samples]] = {}
     for sheet, blocks in groupby(raw_blocks(file, replace(options, depths_needed=True)), lambda raw: raw.part):
         notes: list[str] = []
-        sheets[sheet] = gather(to_spectra(_noting(blocks, notes), options, white), "", number_type)
+        holes = gather(to_spectra(_noting(blocks, notes), options, white), "", number_type)
+        sheets[sheet] = [hole for one in holes for hole in ([one] if one.name else one.parted())]
         for hole in sheets[sheet]:
             hole.notes += notes
             hole.mark_gaps()

@@ -11,13 +11,12 @@ from handlens.formats.detection import stream_file
 from handlens.formats.holes.samples import Samples, gather
 from handlens.formats.options import ReadOptions
 from handlens.formats.pairs import is_second_half
-from handlens.formats.tables.depth_columns import open_depth_table
 from handlens.formats.tables.depth_list import file_keys, listed_spectra
 from handlens.spectra.collection import Spectra
 
 
 def read_folder_holes(folder: Path, table: Path, options: ReadOptions) -> list[Samples]:
-    listed = list(listed_spectra(*open_depth_table(table, options.sheet)))
+    listed = listed_spectra(table, options)
     files = _Files(folder, table, options)
     # A file's warnings, such as about its time, have no bearing on the hole.
     placed = (

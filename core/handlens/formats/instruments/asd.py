@@ -23,6 +23,7 @@ _LAYOUT = struct.Struct("<186xBlffB4xH")
 _REFERENCE_HEADER = struct.Struct("<hddH")  # flag, times of the white and the spectrum, length of the description
 _NUMBER_FORMATS: dict[int, np.dtype[Any]] = {0: np.dtype("<f4"), 1: np.dtype("<i4"), 2: np.dtype("<f8")}
 _RAW_OR_REFLECTANCE, _TRANSMITTANCE_TYPE, _ABSORBANCE_TYPE = (0, 1), 6, 8
+_REFLECTANCE_TYPE = 1
 _TYPE_NAMES = {0: "raw counts", 1: "counts", 2: "radiance", 4: "irradiance"}
 _UNIX_EPOCH_IN_OLE_DAYS = 25569
 
@@ -52,14 +53,19 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
         yield raw._replace(values=values, quantity=Quantity.OTHER, evidence="the file holds transmittance")
     elif white is not None:
         yield raw._replace(values=ratio(counts, white)[None])
-    elif data_type in _RAW_OR_REFLECTANCE and np.count_nonzero((counts > 0) & (counts < 2)) > channels / 2:
-        # Old and processed files store the ratio itself. No lit detector gives counts so low.
+    elif data_type in _RAW_OR_REFLECTANCE and _is_a_ratio(counts, data_type):
         yield raw._replace(signal=None)
     elif data_type == _ABSORBANCE_TYPE:
         yield raw._replace(scale=None, quantity=Quantity.ABSORBANCE, evidence="the file is typed as absorbance")
     else:
         evidence = f"the file has no valid white reference and holds {_TYPE_NAMES.get(data_type, 'unnamed values')}"
         yield raw._replace(scale=None, quantity=Quantity.SIGNAL, evidence=evidence)
+
+
+def _is_a_ratio(values: Floats, data_type: int) -> bool:
+    """Whether values are reflectance itself, as in old and processed files. A blank's is noise about zero, or zero."""
+    small = (np.abs(values) < 2) & ((values != 0) | (data_type == _REFLECTANCE_TYPE))
+    return bool(np.count_nonzero(small) > values.size / 2)
 
 
 def _require(data: bytes, size: int) -> None:

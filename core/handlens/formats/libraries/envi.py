@@ -1,7 +1,6 @@
 """ENVI spectral libraries: a text header, and a binary file with one spectrum in each line of an image."""
 
 import re
-from codecs import BOM_UTF8, getincrementaldecoder
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -18,7 +17,7 @@ from handlens.formats.pairs import envi_pair
 from handlens.formats.raw import Quantity, Raw
 from handlens.formats.units import without_nulls
 from handlens.spectra.collection import rows_per_block
-from handlens.text import LARGEST_FILE_BYTES, LARGEST_STREAM_BYTES, check_size
+from handlens.text import LARGEST_FILE_BYTES, LARGEST_STREAM_BYTES, check_size, encoding_of_file
 
 _DATA_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
 _FIELD = re.compile(r"\n[ \t]*(\w[^=\n]{0,80})=(\s{0,9}\{|[^\n]*)")
@@ -103,14 +102,19 @@ def _described(raw: Raw, fields: dict[str, str]) -> Raw:
 
 def _read_header(header: Path) -> tuple[dict[str, str], Iterator[str], int]:
     """Return a header's fields, its names and their number. The names are read again as they are needed."""
+    check_size(header.stat().st_size, LARGEST_FILE_BYTES)
+    with header.open("rb") as stream:
+        if b"ENVI" not in stream.readline(100).replace(b"\0", b""):
+            raise NoSpectraError(f"{header.name} is not an ENVI header")
+    encoding = encoding_of_file(header)
     fields: dict[str, str] = {}
     commas, has_names = 0, False
-    for key, piece in _pieces(header):
+    for key, piece in _pieces(header, encoding):
         if key == _NAMES:
             commas, has_names = commas + piece.count(","), has_names or bool(piece.strip())
         else:
             fields[key] = fields.get(key, "") + piece if key in ("wavelength", "bbl") else piece
-    return fields, _names_again(header), commas + has_names
+    return fields, _names_again(header, encoding), commas + has_names
 
 
 def _names(text: str) -> list[str]:
@@ -118,24 +122,22 @@ def _names(text: str) -> list[str]:
     return [re.sub(r"\s*\n\s*", " ", name.strip()) for name in text.split(",")]
 
 
-def _names_again(header: Path) -> Iterator[str]:
+def _names_again(header: Path, encoding: str) -> Iterator[str]:
     rest = ""
-    for key, piece in _pieces(header):
+    for key, piece in _pieces(header, encoding):
         if key == _NAMES:
             whole, comma, rest = (rest + piece).rpartition(",")
             yield from _names(whole) if comma else ()
     yield from _names(rest)
 
 
-def _pieces(header: Path) -> Iterator[tuple[str, str]]:
+def _pieces(header: Path, encoding: str) -> Iterator[tuple[str, str]]:
     """Yield each field's name and value. A list in braces may come in several pieces."""
-    with header.open("rb") as stream:
-        if not stream.readline(100).removeprefix(BOM_UTF8).strip().startswith(b"ENVI"):
-            raise NoSpectraError(f"{header.name} is not an ENVI header")
-        open_key, done, decode = None, 0, getincrementaldecoder("utf-8")("replace").decode
+    with header.open(encoding=encoding, errors="replace") as stream:
+        stream.readline(100)
+        open_key = None
         while data := stream.read(_BYTES_PER_BLOCK) + stream.readline(_BYTES_PER_BLOCK):
-            check_size(done := done + len(data), LARGEST_FILE_BYTES)
-            block, at = decode(data) if open_key else "\n" + decode(data), 0
+            block, at = data if open_key else "\n" + data, 0
             while at < len(block):
                 if open_key is None:
                     if (field := _FIELD.search(block, at)) is None:

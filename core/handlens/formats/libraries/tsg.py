@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -18,8 +19,8 @@ from handlens.formats.pairs import tsg_pair
 from handlens.formats.places import position_fields
 from handlens.formats.raw import Raw
 from handlens.formats.times import time_fields
-from handlens.formats.units import without_nulls
-from handlens.spectra.collection import Details, rows_per_block
+from handlens.formats.units import BEYOND_ANY_VALUE, without_nulls
+from handlens.spectra.collection import NO_DETAILS, Details, rows_per_block
 from handlens.spectra.place import Place
 from handlens.text import LARGEST_FILE_BYTES, LARGEST_STREAM_BYTES, check_size
 
@@ -36,7 +37,9 @@ _VALUE_BYTES = 4
 
 
 def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    return DataSet(file).blocks(options)
+    """Read each sample with the interval that it has in its hole. Import knows samples by their bare depths."""
+    data = DataSet(file)
+    return data.blocks(options) if options.details_needed else data.blocks_with_intervals(options)
 
 
 class DataSet:
@@ -85,17 +88,40 @@ class DataSet:
 
     def blocks(self, options: ReadOptions) -> Iterator[Raw]:
         axis = np.linspace(*self._ends, self.bands)
-        labels = (line.partition(":")[2] for section, line in self._lines() if section == _SAMPLES)
+        labelled = self._labels()
         shared = self._shared_details(options)
         with self._binary.open("rb") as stream:
             for start in range(0, self.samples, step := rows_per_block(self.bands)):
                 rows = min(step, self.samples - start)
-                pieces = [_FIELD.split(label.strip()) for label in islice(labels, rows)]
+                pieces = list(islice(labelled, rows))
                 ids = (piece[0].strip() or f"{self._header.stem}:{n}" for n, piece in enumerate(pieces, start + 1))
                 details = [self._placed(shared, piece) for piece in pieces]
                 if self._scalars:
                     self._add_scalars(details, self._rows(stream, self.samples + start, rows))
                 yield Raw(tuple(ids), axis, self._rows(stream, start, rows), tuple(details))
+
+    def blocks_with_intervals(self, options: ReadOptions) -> Iterator[Raw]:
+        """Yield the samples with intervals that reach half-way to their neighbours, where TSG gives one depth."""
+        from handlens.holes.intervals import around_points  # scipy is slow to import
+
+        points_m: dict[str | None, array[float]] = defaultdict(lambda: array("d"))
+        for piece in self._labels():
+            if (place := self._placed(NO_DETAILS, piece).place).from_m is not None:
+                points_m[place.hole].append(place.from_m)
+        depths_m = {hole: np.unique(points) for hole, points in points_m.items()}
+        intervals_m = {hole: around_points(depths) for hole, depths in depths_m.items()}
+
+        def widened(one: Details) -> Details:
+            if (hole := one.place.hole) is None or one.from_m is None:
+                return one
+            from_m, to_m = intervals_m[hole][depths_m[hole].searchsorted(one.from_m)].tolist()
+            return one._replace(place=Place(None, hole, from_m, to_m))
+
+        return (raw._replace(details=tuple(map(widened, raw.details))) for raw in self.blocks(options))
+
+    def _labels(self) -> Iterator[list[str]]:
+        """Yield each sample's name, followed by the letters and values of its fields in turns."""
+        return (_FIELD.split(line.partition(":")[2].strip()) for section, line in self._lines() if section == _SAMPLES)
 
     def _lines(self) -> Iterator[tuple[str, str]]:
         """Each line that holds anything, with its section."""
@@ -124,7 +150,7 @@ class DataSet:
     def _placed(self, shared: Details, piece: list[str]) -> Details:
         fields = dict(zip(piece[1::2], piece[2::2], strict=True))
         depth_m = number_or_none(fields.get("D", ""))
-        if depth_m is None or not 0 <= depth_m < math.inf:
+        if depth_m is None or not 0 <= depth_m < BEYOND_ANY_VALUE:
             return shared
         hole = self.hole if self._one_hole else fields.get("H", "").strip() or self.hole
         return shared._replace(place=Place(None, hole, depth_m, depth_m))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from handlens.arrays import Floats
-from handlens.formats import labels
+from handlens.formats import deviations, labels
 from handlens.formats.raw import Quantity, Raw, is_white, ratio
 from handlens.formats.units import levels, without_nulls
 
@@ -26,9 +26,9 @@ _ROLE = re.compile(
 )
 _BESIDE_A_WHITE = ("sample", "target", "dark")
 _LEAST_WHITE_COUNTS = 150
-_DEVIATION = re.compile(r"(.+?)[\W_]+(?:sd|std|stdev|err|error)\W*", re.I)
+_DERIVED = re.compile(r"continuum|hull|derivative", re.I)
 _EXTRA = re.compile(
-    r"\W*(?:sd|id|no|row|order|bbl|mask|flags?|quality|weight|snr|temp|temperature|humidity|gain|exposure|"
+    r"\W*(?:sd|id|n|no|row|order|bbl|mask|flags?|quality|weight|snr|temp|temperature|humidity|gain|exposure|"
     r"integration(?:[ _]time)?|date|time|hole(?:[ _]?id)?|depth|from|to|lat|latitude|lon|long|longitude|easting|"
     r"northing|notes?|comments?)(?:[ _](?:m|ft|c|s|ms|deg)| ?[(\[].{0,9}[)\]])?\W*",
     re.I,
@@ -39,19 +39,31 @@ def names_an_extra(label: str) -> bool:
     return labels.names_no_spectrum(label) or _EXTRA.fullmatch(label[:60]) is not None
 
 
+def names_a_white(label: str) -> bool:
+    return _role(label) in ("white", "reference")
+
+
 def without_extras(table: Floats, columns: list[int], names: list[str]) -> list[int]:
-    """Drop deviations, settings, row numbers and gaps. An empty column with a name is a spectrum, to be declined."""
-    known = set(names)
-
-    def is_extra(name: str) -> bool:
-        deviation = _DEVIATION.fullmatch(name[:200])
-        return names_an_extra(name) or bool(deviation and deviation[1] in known)
-
-    columns = [column for column in columns if not (names and is_extra(names[column]))]
+    """Drop settings, row numbers and gaps. An empty column with a name is a spectrum, to be declined."""
+    columns = [column for column in columns if not names_an_extra(names[column])]
+    columns = [column for column in columns if not _DERIVED.search(names[column])] or columns
     if len(table) < 3:
         return columns
-    gaps, counting = np.isnan(table).all(axis=0), (np.diff(table, axis=0) == 1).all(axis=0)
-    return [c for c in columns if not counting[c] and not (gaps[c] and not (names and names[c]))]
+    with np.errstate(invalid="ignore", over="ignore"):
+        gaps, counting = np.isnan(table).all(axis=0), (np.diff(table, axis=0) == 1).all(axis=0)
+    return [column for column in columns if not counting[column] and (names[column] or not gaps[column])]
+
+
+def without_deviations(table: Floats, columns: list[int], names: list[str]) -> tuple[list[int], tuple[str, ...]]:
+    """Drop deviations and envelopes, with a note where only their size shows what they are."""
+    own, sizes = [names[column] for column in columns], levels(without_nulls(table.T[columns]))
+    if dropped := deviations.labelled_deviations(own, sizes) | deviations.envelopes(own):
+        return [column for place, column in enumerate(columns) if place not in dropped], ()
+    if any(map(_role, own)) or not deviations.unlabelled_deviations(own, sizes):
+        return columns, ()
+    first = repr(own[1][:40]) if own[1] else columns[1] + 1
+    note = f"Column {first} is too faint to be a spectrum. It and any like it were left out, as deviations."
+    return columns[::2], (note,)
 
 
 def choose_spectra(

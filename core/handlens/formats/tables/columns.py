@@ -1,198 +1,187 @@
-"""A table with a column of wavelengths and one column for each spectrum. It has to be read whole."""
+"""A table with one column for each spectrum, beside one or several of wavelengths. It has to be read whole."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats import labels
-from handlens.formats.delimited import Lines, Row, Table, has_decimal_commas, is_number, padded, to_number, to_numbers
-from handlens.formats.marks import with_marks
+from handlens.formats.delimited import Row, Table, cell_of, has_decimal_commas, is_number
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.raw import Raw
-from handlens.formats.tables.column_roles import choose_spectra, names_an_extra, without_extras
+from handlens.formats.tables.column_body import Body
+from handlens.formats.tables.column_header import Header, find_header
+from handlens.formats.tables.column_roles import (
+    choose_spectra,
+    names_a_white,
+    names_an_extra,
+    without_deviations,
+    without_extras,
+)
 from handlens.formats.tables.detail_columns import DetailColumns
+from handlens.formats.tables.thousands import thousands_mark
 from handlens.formats.units import is_ordered, to_nanometres
 from handlens.spectra.collection import Details
 
-MOST_VALUES = 100_000_000
 _NOT_AN_AXIS = re.compile(r"\W*(?:depth|from|top|hole|sample|time|date|east|north|lat|lon|index|id\b)", re.I)
 _NO_AXIS = "no spectra found: there is no wavelength column; name it wavelength_nm"
-_TOO_LARGE = f"the table is past the limit of {MOST_VALUES:,} values; put each spectrum in a row"
-_WORD = re.compile(r"[^\W\d]{3}")
-_PLOT_COLUMN = re.compile(r"Column \d+: *(.*?)(?:~~.*)?")
+_CELLS_EXAMINED = 50_000
+_FEWEST_ROWS_TO_JUDGE = 8
 
 
 def read_columns(table: Table, above: list[Row], first_data: Row, name: str, options: ReadOptions) -> Iterator[Raw]:
-    titles, header = _header_rows(above, first_data, table.separator)
-    names = [labels.as_name(cell) for cell in header[0].cells] if header else []
-    axes = [column for column, cell in enumerate(names) if labels.names_an_axis(cell)]
-    axis, *other_axes = axes or [0]
-    labelled = bool(axes) or any(labels.names_an_axis(row.cells[0]) for row in header)
-    if names and not labelled and _NOT_AN_AXIS.match(names[axis]):
-        raise NoSpectraError(_NO_AXIS)
-    if options.depths_needed and (not labelled or any(map(_NOT_AN_AXIS.match, names[:axis]))):
-        raise NoSpectraError(_NO_AXIS)  # it may list the depths of files
-    body = _Body(axis, len(names))
+    """Yield one block for each different column of wavelengths."""
+    header = find_header(above, first_data, table.separator)
+    axes = _labelled_axes(header, options)
+    first_axis = axes[0] if axes else 0
+    table.thousands = _thousands(table, first_data, header, axes or [0], options)
+    body = Body(first_axis, len(header.names.cells) if header.names else 0)
     for lines in table.below(above[-1].line if above else 0):
         body.add(lines)
     values = body.values()
-    if not labelled and not _could_be_an_axis(values[:, axis]):
+    width = values.shape[1]
+    if not axes and not _could_be_an_axis(values[:, 0]):
         raise NoSpectraError(_NO_AXIS)
-    columns = without_extras(values, body.number_columns(values, [axis, *other_axes], names), names)
+    names = [labels.as_name(cell_of(header.names, column)) if header.names else "" for column in range(width)]
+    said = header.labels(width)
+    axes = axes if len(axes) > 1 else _paired_axes(values, first_axis)
+    columns = without_extras(values, body.number_columns(values, axes, names), names)
     if not columns:
         raise NoSpectraError("the file has one column of numbers; it needs wavelengths and at least one spectrum")
-    wavelength = values[:, axis].copy()
-    if not all(_is_same_axis(values, names, axis, other) for other in other_axes):
-        raise InputError("the table has several different wavelength columns; save each grid in a file of its own")
-    # Rows of units count with the names above them.
-    said = names if len(header) == 1 else _joined_labels(header, values.shape[1])
-    whole = Raw((), wavelength, values, axis_kind=labels.axis_kind(said[axis : axis + 1]))
-    raw, columns = choose_spectra(whole, columns, said, labels.title_labels(titles), body.has_percent_signs)
-    ids = [names[column] if names else "" for column in columns]
-    if other_axes and titles and len(set(ids)) == 1:  # each name stands above its own pair of columns
-        ids = [labels.as_name(" ".join(titles[-1].cells[max(0, column - 1) : column + 1])) for column in columns]
-    if len(ids) == 1 and labels.names_only_a_quantity(ids[0]):
-        ids = [name]
-    ids = [given or f"{name}:{number}" for number, given in enumerate(ids, 1)]
-    found, details = with_marks(ids, _details([*titles[-9:], *header[1:], *body.remarks], axis, columns, options))
-    yield raw._replace(ids=found, details=details)
+    if not any(names):
+        _refuse_packed_rows(values[:, columns])
+    groups = _by_axis(values, said, axes, columns)
+    if len(groups) > 1 and table.separator == " " and body.has_short_rows:
+        raise InputError("the spectra differ in length, and spaces cannot show which cells are empty; save with tabs")
+    given = _names_above_pairs(header, names, columns) if len(axes) > 1 else names
+    count = 0
+    for number, (axis, beside) in enumerate(groups.items()):
+        rows = body.rows_of(values, axis, beside)
+        if not len(rows):
+            continue
+        beside, notes = without_deviations(rows, beside, said)
+        whole = Raw((), rows[:, axis].copy(), rows, axis_kind=labels.axis_kind([said[axis]]), grid=number, notes=notes)
+        raw, beside = choose_spectra(whole, beside, said, labels.title_labels(header.titles), body.has_percent_signs)
+        ids = [given[column] for column in beside]
+        if len(groups) == len(ids) == 1 and labels.names_only_a_quantity(ids[0]):
+            ids = [name]
+        found, details = _identities(ids, [*header.titles, *header.units, *body.remarks], axis, beside, options)
+        found = tuple(one or f"{name}:{place}" for place, one in enumerate(found, count + 1))
+        count += len(found)
+        yield raw._replace(ids=found, details=details)
+    if not count:
+        raise NoSpectraError(_NO_AXIS)
 
 
-def _is_same_axis(values: Floats, names: list[str], *columns: int) -> bool:
-    """Whether two columns hold the same wavelengths, which in another unit may be rounded otherwise."""
-    first, second = (values[:, column] for column in columns)
-    if np.allclose(first, second, rtol=0.01):
-        return np.array_equal(first, second)
-    first, second = (to_nanometres(values[:, column], labels.axis_kind([names[column]])) for column in columns)
-    return np.allclose(first, second, rtol=0, atol=0.6)
+def _labelled_axes(header: Header, options: ReadOptions) -> list[int]:
+    """List the columns that the header names as wavelengths, and refuse a table that is plainly of other things."""
+    rows = [header.names, *header.units] if header.names else []
+    found = ([column for column, cell in enumerate(row.cells) if labels.names_an_axis(cell)] for row in rows)
+    axes = [column for column in next(filter(None, found), []) if column < len(rows[0].cells)]
+    if header.names and not axes and _NOT_AN_AXIS.match(header.names.cells[0]):
+        # "Sample,a,b" heads a column of samples, unless rows such as "Depth,1,2" show that it labels its own row.
+        wide = [row for row in header.titles if len(row.cells) == len(header.names.cells) > 2]
+        if not (labels.names_an_id(header.names.cells[0]) and any(is_number(row.cells[-1]) for row in wide)):
+            raise NoSpectraError(_NO_AXIS)
+    elif options.depths_needed and rows and any(map(_NOT_AN_AXIS.match, rows[0].cells[: axes[0] if axes else 0])):
+        raise NoSpectraError(_NO_AXIS)  # it may list the depths of files
+    elif options.depths_needed and not axes and not header.titles:
+        raise NoSpectraError(_NO_AXIS)
+    return axes
+
+
+def _thousands(table: Table, first_data: Row, header: Header, axes: list[int], options: ReadOptions) -> str:
+    below = (row for row in table.top() if row.line >= first_data.line and is_number(cell_of(row, axes[0])))
+    rows = islice(below, max(3, _CELLS_EXAMINED // len(first_data.cells)))
+    said = dict(enumerate(header.labels(len(first_data.cells))))
+    whites = {column for column, label in said.items() if names_a_white(label)}
+    # Row numbers and settings may be whole numbers of any size.
+    ignored = {column for column, label in said.items() if names_an_extra(label) or column < axes[0]}
+    return thousands_mark(rows, table.separator, options, ignored=ignored, axes=axes, whites=whites)
 
 
 def _could_be_an_axis(column: Floats) -> bool:
     """Whether a column is in order, and in a range that a spectrometer has. A few cells may be mistyped."""
     axis = column[np.isfinite(column)]
-    if axis.size <= column.size / 2 or not is_ordered(axis):
+    if axis.size <= 1 or not is_ordered(axis):
         return False
     return bool(axis.min() >= 0.15 and (axis.max() <= 30 or axis.max() >= 300))
 
 
-def _header_rows(above: list[Row], first_data: Row, separator: str) -> tuple[list[Row], list[Row]]:
-    """Part the rows above the data into titles, and the row of names with any rows of units under it."""
-    if above and above[0].cells[0].startswith("ENVI"):  # its plot files name a column on each line
-        matches = (_PLOT_COLUMN.fullmatch(separator.join(row.cells)) for row in above)
-        if len(names := [match[1] for match in matches if match]) == len(first_data.cells):
-            return [], [Row(above[-1].line, names)]
-    width = len(first_data.cells)
-    rows = [_spaced_header(row) for row in above] if separator == " " else above
-    named = [
-        place for place, row in enumerate(rows) if len(row.cells) > 1 and any(map(labels.names_an_axis, row.cells))
-    ]
-    if not named:
-        start = len(rows) - bool(rows and len(rows[-1].cells) >= width)
-    else:
-        # The names may stand above a row such as "nm,%,%" or "Wavelength,Reflectance,Reflectance".
-        start, alike = named[-1], width > 2 and len(set(rows[named[-1]].cells[1:])) == 1
-        start -= start > 0 and (alike or start - 1 in named) and len(rows[start - 1].cells) >= width
-    if separator == " " and rows[start:] and len(rows[start].cells) != width:  # names with spaces cannot be parted
-        first, *rest = rows[start].cells
-        return above, [Row(rows[start].line, [first, *([" ".join(rest)] if width == 2 else [""] * (width - 1))])]
-    return rows[:start], rows[start:]
+def _paired_axes(values: Floats, first: int) -> list[int]:
+    """List every second or third column if each holds wavelengths like the first's, whatever its label."""
+    width, own = values.shape[1], values[np.isfinite(values[:, first]), first]
+
+    def is_axis(column: int) -> bool:
+        other = values[np.isfinite(values[:, column]), column]
+        if min(own.size, other.size) < _FEWEST_ROWS_TO_JUDGE or np.ptp(other) < 0.05 * other.max():
+            return False
+        steps = np.diff(other)
+        overlaps = other.min() < own.max() and own.min() < other.max() and other.max() < 3 * own.max()
+        return bool(overlaps and ((steps > 0).all() or (steps < 0).all()) and other.max() > 1)
+
+    for period in (2, 3):
+        if first < period < width and width % period == 0 and all(map(is_axis, range(first + period, width, period))):
+            return list(range(first, width, period))
+    return [first]
 
 
-def _spaced_header(row: Row) -> Row:
-    """Regroup a header that spaces part: a leading # is no column, and "(nm)" belongs to the word before it."""
-    cells: list[str] = []
-    for cell in row.cells[row.cells[0] in ("#", "%") and len(row.cells) > 1 :]:
-        if cells and cell.startswith(("(", "[", "%")):
-            cells[-1] += f" {cell}"
-        else:
-            cells.append(cell)
-    return Row(row.line, cells)
+def _by_axis(values: Floats, said: list[str], axes: list[int], columns: list[int]) -> dict[int, list[int]]:
+    """Group the columns under the wavelengths on their left, or on their right where the table ends with those."""
+    if all(_is_same_axis(values, said, axes[0], other) for other in axes[1:]):
+        return {axes[0]: columns}
+    places = np.searchsorted(axes, columns) - (columns[0] > axes[0])
+    if places.max() >= len(axes) or len(set(places.tolist())) < len(axes):
+        raise InputError("the table has several different wavelength columns, and not each has a spectrum beside it")
+    return {axis: np.array(columns)[places == place].tolist() for place, axis in enumerate(axes)}
 
 
-def _joined_labels(header: list[Row], width: int) -> list[str]:
-    def label(column: int) -> str:
-        name, *units = [row.cells[column].strip() if column < len(row.cells) else "" for row in header] or [""]
-        return " ".join([name, *(f"({unit})" for unit in units if unit and not is_number(unit))])
-
-    return [label(column) for column in range(width)]
-
-
-class _Body:
-    """The rows under the header, as numbers."""
-
-    def __init__(self, axis: int, width: int) -> None:
-        self.remarks: list[Row] = []
-        self.has_percent_signs = False
-        self._axis, self._width = axis, width
-        self._blocks: list[Floats] = []
-        self._size = 0
-        self._text: dict[int, InputError] = {}  # by column, about its first cell that is not a number
-
-    def add(self, lines: Lines) -> None:
-        block = lines.regular(np.dtype(float), decimal_commas=lines.has_commas_in_cells())
-        if block is None or block.shape[1] != (self._width or block.shape[1]) or np.isnan(block[:, self._axis]).any():
-            block = self._irregular(lines)
-        if len(block):
-            self._blocks.append(block)
-            self._width, self._size = block.shape[1], self._size + block.size
-        if self._size > MOST_VALUES:
-            raise InputError(_TOO_LARGE)
-
-    def values(self) -> Floats:
-        if not self._blocks:
-            raise NoSpectraError("no spectra found: expected a wavelength_nm column and one column per spectrum")
-        values = np.concatenate(self._blocks)
-        self._blocks.clear()
-        return values
-
-    def number_columns(self, values: Floats, axes: list[int], names: list[str]) -> list[int]:
-        """List the columns of numbers beside the wavelengths. A word among a spectrum's numbers is an error."""
-        for column, error in self._text.items():
-            if column in axes or not (np.isnan(values[:, column]).all() or (names and names_an_extra(names[column]))):
-                raise error
-        return [column for column in range(self._width) if column not in axes and column not in self._text]
-
-    def _irregular(self, lines: Lines) -> Floats:
-        rows = []
-        for row in lines.rows():
-            if not self._is_remark(row):
-                rows.append(row)
-            elif len(self.remarks) < 20:
-                self.remarks.append(row)
-        self.has_percent_signs |= any(cell.rstrip().endswith("%") for row in rows[:3] for cell in row.cells[:9])
-        width = self._width or max((len(row.cells) for row in rows), default=0)
-        if self._size + len(rows) * width > MOST_VALUES:
-            raise InputError(_TOO_LARGE)
-        return np.array([self._numbers(padded(row, width), row.line) for row in rows])
-
-    def _numbers(self, cells: list[str], line: int) -> Floats:
-        try:
-            numbers = to_numbers(cells, line)
-        except InputError:
-            numbers = np.full(len(cells), np.nan)
-            for column, cell in enumerate(cells):
-                try:
-                    numbers[column] = to_number(cell, line)
-                except InputError as error:
-                    self._text.setdefault(column, error)
-        if np.isnan(numbers[self._axis]):
-            self._text.setdefault(self._axis, InputError(f"line {line}: the wavelength is missing"))
-        return numbers
-
-    def _is_remark(self, row: Row) -> bool:
-        """Whether a row has words where a wavelength should be. A mistyped wavelength starts with a digit."""
-        cell = row.cells[self._axis].strip() if self._axis < len(row.cells) else "note"
-        if len(row.cells) == 1 and self._width > 1 and _WORD.search(cell):  # as in "2 spectra exported"
-            return True
-        return bool(cell) and not cell[0].isdigit() and not is_number(cell)
+def _is_same_axis(values: Floats, said: list[str], *columns: int) -> bool:
+    """Whether two columns hold the same wavelengths, which in another unit may be rounded otherwise."""
+    first, second = (values[:, column] for column in columns)
+    if not np.isfinite(first + second).all() or np.allclose(first, second, rtol=0.01):
+        return np.array_equal(first, second, equal_nan=True)
+    first, second = (to_nanometres(values[:, column], labels.axis_kind([said[column]])) for column in columns)
+    return np.allclose(first, second, rtol=0, atol=0.6)
 
 
-def _details(rows: list[Row], axis: int, columns: list[int], options: ReadOptions) -> list[Details] | None:
-    """Read each spectrum's details from rows such as "Depth,1.5,2.5" above or below the spectra."""
-    rows = [row for row in rows if len(row.cells) > max(axis, columns[-1])]
-    line = rows[0].line if rows else 0
-    details = DetailColumns(Row(line, [row.cells[axis] for row in rows]), options, has_decimal_commas(rows))
-    return details.of([Row(line, [row.cells[column] for row in rows]) for column in columns])
+def _refuse_packed_rows(values: Floats) -> None:
+    """Some formats put several successive values of one spectrum on a line, so that each line runs on into the next."""
+    if values.shape[1] < 2 or len(values) < _FEWEST_ROWS_TO_JUDGE or not np.isfinite(values[:-1]).all():
+        return
+    onwards, down = np.abs(values[1:-1, 0] - values[:-2, -1]), np.abs(np.diff(values[:-1, 0]))
+    if onwards.mean() < 0.7 * down.mean():
+        raise InputError(
+            "each line seems to hold several successive values of one spectrum; "
+            "save one wavelength to a line, or name the columns if they are different spectra"
+        )
+
+
+def _names_above_pairs(header: Header, names: list[str], columns: list[int]) -> list[str]:
+    """Where every pair of columns is headed alike, the spectra's names stand in a row above."""
+    if len({names[column] for column in columns}) > 1:
+        return names
+    rows = [*header.titles, *filter(None, [header.names])]
+    for row in reversed(rows if not names[columns[0]] else header.titles):
+        above = [labels.as_name(" ".join(row.cells[max(0, column - 1) : column + 1])) for column in range(len(names))]
+        if len({above[column] for column in columns} - {""}) == len(columns):
+            return above
+    return [""] * len(names) if labels.names_only_a_quantity(names[columns[0]]) else names
+
+
+def _identities(
+    names: list[str], rows: list[Row], axis: int, columns: list[int], options: ReadOptions
+) -> tuple[tuple[str, ...], tuple[Details, ...]]:
+    """Read each spectrum's marks, and its details from rows such as "Depth,1.5,2.5" above or below the spectra."""
+    wide = [row for row in rows if len(row.cells) > max(axis, columns[0]) and not labels.names_a_summary(row.cells[0])]
+    wide = [row for row in wide if len(row.cells) > min(columns[-1], 2) and not labels.names_an_axis(row.cells[0])]
+    line = wide[0].line if wide else 0
+    headings = Row(line, ["sample", *(cell_of(row, axis) or cell_of(row, 0) for row in wide)])
+    titles = [row for row in rows if row not in wide]
+    details = DetailColumns(headings, titles, options, has_decimal_commas(wide))
+    details.leave_out_names(0)
+    cells = [[name, *(cell_of(row, column) for row in wide)] for name, column in zip(names, columns, strict=True)]
+    return details.of([Row(line, one) for one in cells], 0)

@@ -1,69 +1,79 @@
-"""Tables with a row per depth: finding the header, and reading each row's hole and depths in metres."""
+"""The columns of holes and depths: knowing their headings, and reading each row's hole and depths in metres."""
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
-from pathlib import Path
 
 from handlens.errors import InputError
-from handlens.formats.delimited import (
-    CHARACTERS_PER_BLOCK,
-    TITLE_ROWS,
-    Row,
-    Table,
-    has_decimal_commas,
-    is_missing,
-    is_number,
-    padded,
-    to_number,
-)
+from handlens.formats.delimited import Row, cell_of, has_decimal_commas, is_missing, is_number, padded, to_number
 from handlens.formats.labels import as_name, names_a_summary
-from handlens.text import read_blocks
+from handlens.formats.tables.depth_units import (
+    FOOT_M,
+    METRES_PER,
+    UNIT,
+    plain_label,
+    refuse_hints_of_feet,
+    unit_stated_in,
+)
 
-METRES_PER = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "feet": 0.3048}
-_UNIT = "|".join(METRES_PER)
-_OF = "(?:depth|sample|samp|interval|geol|m)?"
+_OF = "(?:depth|sample|samp|interval|geol|lith|litho|md|m)?"
+_IN = f"(?:(?:in)?({UNIT}))?(?:bgl|bgs|md)?"
+_HOLE = "(?:drill|bore)?hole|[bd]h|ddh|collar|well|boring|sondaje|furo|bohrung|forage"
 _ROLES = {
-    "from": re.compile(f"{_OF}(?:from|top|start)(?:depth)?({_UNIT})?"),
-    "to": re.compile(f"{_OF}(?:to|base|bottom|end)(?:depth)?({_UNIT})?"),
-    "depth": re.compile(f"(?:sample|downhole|mid)?depth({_UNIT})?"),
-    "hole": re.compile("(?:(?:drill|bore)?hole|[bd]h|ddh)(?:id|name|no|number)?|siteid"),
-    "unit": re.compile("units|depthunits?|uom"),  # "unit" alone is a unit of rock
+    "from": re.compile(f"{_OF}(?:from|top|start|de|desde|von)(?:depth)?{_IN}"),
+    "to": re.compile(f"{_OF}(?:to|base|bottom|end|até|hasta|bis|à)(?:depth)?{_IN}"),
+    "depth": re.compile(f"(?:sample|downhole|mid)?(?:depth|footage|profundidade?|tiefe|profondeur){_IN}"),
+    "interval": re.compile(f"(?:depth|sample)?(?:interval|fromto)s?{_IN}|depthrange"),
+    "length": re.compile(f"(?:sample|interval)?(?:length|thickness){_IN}"),
+    "hole": re.compile(f"(?:{_HOLE})(?:id|name|no|nr|number|code)?"),
+    "site": re.compile("siteid"),
+    "unit": re.compile("units|depthunits?|(?:depth)?uom"),  # "unit" alone is a unit of rock
 }
-_FOOT_MARK = re.compile(r"(?<=[(\[])['\u2032](?=[)\]])")
-_WITH_UNIT = re.compile(rf"(.*\d)\s*({_UNIT})")
+_HOLE_TITLE = re.compile(rf"\W*(?:{_HOLE})[ _]?(?:id|name|no|number)?\W+\S*\d", re.I)
+_WITH_UNIT = re.compile(rf"(.*\d)\s*({UNIT}|['\u2019\u2032])\.?")
+_RANGE = re.compile(rf"([\d.,]+ ?(?:{UNIT}|['\u2019\u2032])?) ?(?:[-\u2013\u2014\u2212]|to) ?([\d.,]+ ?\D*)")
 _GROUPED_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
-LARGEST_HOLE_BYTES = 2_000_000_000
 NO_DEPTHS = "no depths found: the table needs from_m and to_m, or depth_m, with rows under them"
-_ROWS_AHEAD = 50
 _Column = tuple[int, float | None]  # its place, and the metres in its unit if the header gives one
-
-
-def plain_label(cell: str) -> str:
-    return re.sub(r"[\W_]", "", _FOOT_MARK.sub("ft", cell.lower()))
 
 
 def names_a_place(cell: str) -> bool:
     """Whether a heading names a hole or a depth."""
-    return any(_ROLES[role].fullmatch(plain_label(cell)) for role in ("hole", "from", "to", "depth"))
+    return any(_ROLES[role].fullmatch(plain_label(cell)) for role in ("hole", "site", "from", "to", "depth"))
 
 
-def names_a_hole(label: str) -> bool:
-    return _ROLES["hole"].fullmatch(label) is not None
+def hole_column(header: Row) -> int | None:
+    """Find the column that is headed as the holes' names."""
+    labels = list(map(plain_label, header.cells))
+    found = (c for role in ("hole", "site") for c, label in enumerate(labels) if _ROLES[role].fullmatch(label))
+    return next(found, None)
 
 
 @dataclass(frozen=True)
 class DepthColumns:
+    """Where a table has its depths and holes, and in what unit."""
+
     header: Row
-    depths: list[_Column]  # from and to, or one depth
+    depths: list[_Column]  # from and to, or one column
+    role: str  # of the first of those: from, to, depth or interval
     hole: int | None
     unit: int | None
+    unit_m: float | None = None  # for depths that have none of their own, from a title or a column of lengths
+    doubt: str = ""  # why metres cannot be assumed, failing any unit
     decimal_commas: bool = False  # shown beyond doubt elsewhere in the table
 
     def with_units_in(self, row: Row) -> "DepthColumns":
+        """Take the units from a row such as "(ft),(ft)" under the header."""
         return replace(self, depths=[(at, unit_m or _unit_in(row, at)) for at, unit_m in self.depths])
+
+    def with_titles(self, titles: list[Row]) -> "DepthColumns":
+        """Take the unit from rows such as "Units,ft" above the first depth."""
+        try:
+            if not (unit_m := self.unit_m or unit_stated_in(titles)):
+                refuse_hints_of_feet(titles)
+        except InputError as error:
+            return replace(self, doubt=str(error))
+        return replace(self, unit_m=unit_m)
 
     def others(self) -> dict[int, str]:
         """The remaining columns' plain labels."""
@@ -77,9 +87,20 @@ class DepthColumns:
         """Whether a row holds no sample: a repeated header, a row of units, a total or a note."""
         if row.cells == self.header.cells or is_comment(row):
             return True
-        if names_a_summary(row.cells[0]):
+        if names_a_summary(row.cells[0]) or (len(row.cells) <= 2 and self.starts_a_hole(row)):
             return True
         return not self.has_depth(row) and (len(row.cells) == 1 or not any(map(is_number, row.cells)))
+
+    def starts_a_hole(self, row: Row) -> bool:
+        """Whether a row is a title such as "Hole: K2", in a table that has no column of holes."""
+        is_title = self.hole is None and not is_number(cell_of(row, self.depths[0][0]) if len(row.cells) > 2 else "")
+        return is_title and _HOLE_TITLE.match(" ".join(row.cells[:2])[:80]) is not None
+
+    def check_remark(self, row: Row) -> None:
+        """Refuse a remark below the first depth that gives another unit than the depths have been read in."""
+        has_own_unit = self.unit is not None or any(unit_m for _, unit_m in self.depths)
+        if not has_own_unit and unit_stated_in([row]) not in (None, self.unit_m or 1.0):
+            raise InputError(f"line {row.line} gives the depths another unit; put it in the header, as in from_ft")
 
     def place(self, row: Row) -> tuple[str | None, float, float]:
         """The row's hole, if the table names holes, and its from and to, which are equal for a single depth."""
@@ -87,16 +108,24 @@ class DepthColumns:
         hole = None if self.hole is None else as_name(cell_of(row, self.hole))
         if hole == "":
             raise InputError(f"line {row.line}: the hole's name is missing")
-        # "From (ft), To" gives the unit once for both.
-        usual_m = next((unit_m for _, unit_m in self.depths if unit_m), None) or _unit_in(row, self.unit) or 1.0
-        depths_m = [_metres(row, column, unit_m or usual_m, self.decimal_commas) for column, unit_m in self.depths]
+        cells = [cell_of(row, column)[:80].lower() for column, _ in self.depths]
+        units_m = [unit_m for _, unit_m in self.depths]
+        if len(cells) == 1 and (interval := _RANGE.fullmatch(cells[0])):
+            cells, units_m = [interval[1].strip(), interval[2].strip()], units_m * 2
+        elif self.role == "interval":
+            raise InputError(f"line {row.line}: {cells[0][:40]!r} is not an interval such as 12-13")
+        numbers, own_m = zip(*map(_parted_from_unit, cells), strict=True)
+        # "From (ft), To" and "10-15 ft" give the unit once for both.
+        usual_m = next(filter(None, [*units_m, *own_m, _unit_in(row, self.unit), self.unit_m]), None)
+        if not usual_m and self.doubt:
+            raise InputError(self.doubt)
+        depths_m = [
+            _depth(cell, row, self.decimal_commas) * (own or of_column or usual_m or 1.0)
+            for cell, own, of_column in zip(numbers, own_m, units_m, strict=True)
+        ]
         if depths_m[-1] < depths_m[0]:
             raise InputError(f"line {row.line}: the interval ends before it starts")
         return hole, depths_m[0], depths_m[-1]
-
-
-def cell_of(row: Row, column: int) -> str:
-    return row.cells[column].strip() if column < len(row.cells) else ""
 
 
 def is_comment(row: Row) -> bool:
@@ -104,53 +133,31 @@ def is_comment(row: Row) -> bool:
     return row.cells[0].lstrip().startswith("#") and not is_missing(row.cells[0])
 
 
-def open_depth_table(file: Path, sheet: str | None = None) -> tuple[DepthColumns, Iterator[Row]]:
-    """Return the header's columns and the rows under it, from text or from a workbook's one sheet with depths."""
-    if file.suffix.lower() not in (".xlsx", ".xlsm"):
-        return _find_columns(Table(read_blocks(file, CHARACTERS_PER_BLOCK, LARGEST_HOLE_BYTES)).rows())
-    from handlens.formats.tables.workbook import sheets
-
-    found = {
-        title: table
-        for title, table, _ in sheets(file, sheet)
-        if any(map(as_depth_header, islice(table.top(), TITLE_ROWS)))
-    }
-    if len(found) > 1:
-        raise InputError(f"the sheets {', '.join(found)} all have depths; choose one with --sheet")
-    return _find_columns(row for table in found.values() for row in table.rows())
-
-
-def _find_columns(rows: Iterator[Row]) -> tuple[DepthColumns, Iterator[Row]]:
-    columns, below = None, list[Row]()
-    for row in islice(rows, TITLE_ROWS):
-        # A title such as "Hole,RC1,Depth,120" reads as a header, but the real one is wider.
-        if (found := as_depth_header(row)) and (not columns or len(row.cells) > len(columns.header.cells)):
-            columns, below = found, []
-        elif columns:
-            below.append(row)
-            if columns.has_depth(row) and not is_comment(row):
-                break
-            columns = columns.with_units_in(row)
-    if not columns:
-        raise InputError(NO_DEPTHS)
-    below += islice(rows, _ROWS_AHEAD)
-    return replace(columns, decimal_commas=has_decimal_commas(below)), chain(below, rows)
-
-
-def as_depth_header(row: Row) -> DepthColumns | None:
+def as_depth_header(row: Row, *, one_end: bool = False) -> DepthColumns | None:
+    """Read a row as the header of a table of depths, or return None. With `one_end`, tops or bases alone will do."""
     found: dict[str, list[_Column]] = {role: [] for role in _ROLES}
     for column, cell in enumerate(row.cells):
         if cell[:1].isdigit():
             continue
+        label = plain_label(cell)
         for role, pattern in _ROLES.items():
-            if match := pattern.fullmatch(plain_label(cell)):
-                found[role].append((column, METRES_PER[match[1]] if match.lastindex else None))
-    roles = ["from", "to"] if found["from"] and found["to"] else ["depth"]
+            if match := pattern.fullmatch(label):
+                unit_m = METRES_PER[match[1]] if match.lastindex else FOOT_M if "footage" in label else None
+                found[role].append((column, unit_m))
+    alone = [role for role in ("depth", *(("from", "to") if one_end else ()), "interval") if found[role]]
+    roles = ["from", "to"] if found["from"] and found["to"] else alone[:1]
     # "Depth,120 m" is a title, even above a header that is no wider.
-    if not found[roles[0]] or (len(row.cells) == 2 and re.match(r"\s*\d", row.cells[1])):
+    if not roles or (len(row.cells) == 2 and re.match(r"\s*\d", row.cells[1])) or _states_a_unit(row):
         return None
-    hole, unit = (found[role][0][0] if found[role] else None for role in ("hole", "unit"))
-    return DepthColumns(row, [_only(row, role, found[role]) for role in roles], hole, unit)
+    depths = [_only(row, role, found[role]) for role in roles]
+    unit = found["unit"][0][0] if found["unit"] else None
+    # A thickness in centimetres is usual beside depths in metres, but one in feet is not.
+    length_m = FOOT_M if any(unit_m == FOOT_M for _, unit_m in found["length"]) else None
+    return DepthColumns(row, depths, roles[0], hole_column(row), unit, length_m)
+
+
+def _states_a_unit(row: Row) -> bool:
+    return len(row.cells) == 2 and plain_label(row.cells[1]) in METRES_PER
 
 
 def _unit_in(row: Row, column: int | None) -> float | None:
@@ -166,21 +173,23 @@ def _only(header: Row, role: str, columns: list[_Column]) -> _Column:
     return chosen[0]
 
 
-def _metres(row: Row, column: int, unit_m: float, decimal_commas: bool) -> float:
-    cell, line = cell_of(row, column), row.line
-    if with_unit := _WITH_UNIT.fullmatch(cell.lower()):
-        cell, unit_m = with_unit[1], METRES_PER[with_unit[2]]
+def _parted_from_unit(cell: str) -> tuple[str, float | None]:
+    found = _WITH_UNIT.fullmatch(cell)
+    return (found[1], METRES_PER.get(found[2], FOOT_M)) if found else (cell, None)
+
+
+def _depth(cell: str, row: Row, decimal_commas: bool) -> float:
     if unclear := _GROUPED_OR_DECIMAL.fullmatch(cell):
-        numbers = "".join(filter(is_number, row.cells))
+        numbers = "".join([*filter(is_number, row.cells), cell])
         commas = decimal_commas or has_decimal_commas([row])
         if (unclear[1] == ",") != commas or numbers.count(unclear[1]) < max(map(numbers.count, ".,")):
             raise InputError(
-                f"line {line}: the depth {cell!r} could have a decimal mark or a thousands separator; "
+                f"line {row.line}: the depth {cell!r} could have a decimal mark or a thousands separator; "
                 "save depths without a thousands separator, or with another number of decimals"
             )
     if is_missing(cell):
-        raise InputError(f"line {line}: the depth is missing")
-    depth = to_number(cell, line)
+        raise InputError(f"line {row.line}: the depth is missing")
+    depth = to_number(cell, row.line)
     if not 0 <= depth < math.inf:
-        raise InputError(f"line {line}: {cell[:40]!r} is not a depth down the hole")
-    return depth * unit_m
+        raise InputError(f"line {row.line}: {cell[:40]!r} is not a depth down the hole")
+    return depth

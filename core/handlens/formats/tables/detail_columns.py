@@ -11,9 +11,12 @@ from typing import Any
 from handlens.errors import InputError
 from handlens.formats.delimited import Row, is_missing, to_number
 from handlens.formats.labels import as_name
+from handlens.formats.marks import set_aside_by, unmarked
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.places import position_fields, to_degrees
-from handlens.formats.tables.depth_columns import METRES_PER, NO_DEPTHS, as_depth_header, names_a_hole, plain_label
+from handlens.formats.tables.depth_columns import NO_DEPTHS, as_depth_header, hole_column
+from handlens.formats.tables.depth_units import FOOT_M, plain_label
+from handlens.formats.tables.own_columns import OwnColumns
 from handlens.formats.times import order_shown_by, time_fields
 from handlens.spectra.collection import Details
 from handlens.spectra.place import Place
@@ -27,10 +30,14 @@ _ROLES = {
     "time": re.compile("(?:scan|sample|acquisition)?time(?:utc)?"),
     "note": re.compile("notes?|comments?|remarks?|description"),
 }
+_FIELD_OF = dict.fromkeys(("latitude", "longitude", "altitude"), "position")
+_FIELD_OF |= {"date": "taken_at", "time": "taken_at", "note": "note"}
 
 
 class DetailColumns:
-    def __init__(self, header: Row, options: ReadOptions, decimal_commas: bool) -> None:
+    """Reads names and details from the cells beside a table's values. `titles` are the rows above its header."""
+
+    def __init__(self, header: Row, titles: list[Row], options: ReadOptions, decimal_commas: bool) -> None:
         self._options, self._warnings = options, tuple[str, ...]()
         self._order: str | None = None
         labels = [plain_label(cell) for cell in header.cells]
@@ -45,7 +52,7 @@ class DetailColumns:
             for role, column in self._at.items()
             if (match := _ROLES[role].fullmatch(labels[column])) and match.lastindex
         }
-        self._hole = next((column for column, label in enumerate(labels) if names_a_hole(label)), None)
+        self._hole = hole_column(header)
         self._in_utc = any(labels[self._at[role]].endswith("utc") for role in ("date", "time") if role in self._at)
         try:
             depths = as_depth_header(header)
@@ -57,56 +64,63 @@ class DetailColumns:
             raise NoSpectraError(NO_DEPTHS)
         # A depth without its hole's name is still worth keeping, except to find contacts.
         hole = self._hole if options.depths_needed else None
-        self._depths = depths and replace(depths, hole=hole, decimal_commas=decimal_commas)
-        self.awaits_first_depth = depths is not None
+        self.depths = depths and replace(depths, hole=hole, decimal_commas=decimal_commas).with_titles(titles)
         self.of_depths = [column for column, _ in depths.depths] if depths else []
-        used = (*self._at.values(), self._hole, *self.of_depths, depths.unit if depths else None)
-        self.used = {column for column in used if column is not None}
+        placing = {self._hole, *self.of_depths}
+        self.used = {c for c in (*self._at.values(), *placing, depths.unit if depths else None) if c is not None}
+        self._own = OwnColumns(header, (c for c in range(len(labels)) if c not in placing), decimal_commas)
 
-    def take_units(self, row: Row) -> None:
-        """Take the depths' units from a row such as "(ft),(ft)". Only while `awaits_first_depth`."""
-        assert self._depths is not None
-        if self._depths.has_depth(row):
-            self.awaits_first_depth = False
-        else:
-            self._depths = self._depths.with_units_in(row)
+    def leave_out_names(self, column: int) -> None:
+        """Do not carry the column of names beside the spectra's own names. A hole has none, so there it stays."""
+        if not self._options.depths_needed:
+            self._own.headings.pop(column, None)
 
-    def of(self, rows: list[Row]) -> list[Details] | None:
-        """Read each row's details, or return None if the table has no such columns."""
-        if not self.used:
-            return None
-        if self._depths and self._options.depths_needed:
-            return [Details(Place(None, *self._depths.place(row))) for row in rows]
+    def of(self, rows: list[Row], names: int | None) -> tuple[tuple[str, ...], tuple[Details, ...]]:
+        """Read each row's details, and its name from the column `names`, without any marks."""
         if not self._order and (column := self._at.get("date", self._at.get("time"))) is not None:
             self._order = order_shown_by({row.cells[column].strip() for row in rows})
-        return [self._of_row(row) for row in rows]
+        ids, details = zip(*(self._of_row(row, names) for row in rows), strict=True)
+        return ids, details
 
-    def _of_row(self, row: Row) -> Details:
+    def _of_row(self, row: Row, names: int | None) -> tuple[str, Details]:
+        name, marks = unmarked("" if names is None else as_name(row.cells[names]))
+        row = Row(row.line, [name if column == names else cell for column, cell in enumerate(row.cells)])
+        marks = marks._replace(set_aside=set_aside_by([marks.set_aside, *self._own.standing_of(row)]))
+        if self.depths and self._options.depths_needed and not marks.set_aside:
+            return name, marks._replace(place=Place(None, *self.depths.place(row)), columns=self._own.of(row))
         cells = {role: row.cells[column].strip() for role, column in self._at.items()}
         cells = {role: cell for role, cell in cells.items() if not is_missing(cell)}
-        fields: dict[str, Any] = {"note": as_name(cells.get("note", ""))}
-        warnings = self._warnings
+        parts = [self._place(row), self._position(cells, row.line), self._time(cells)]
+        fields = {name: value for part in parts for name, value in part.items()}
+        fields["warnings"] = (*self._warnings, *(warning for part in parts for warning in part.get("warnings", ())))
+        # What could not be read as a detail is still the user's, and is carried as it is.
+        read = {c for role, c in self._at.items() if role not in cells or _FIELD_OF[role] in (*fields, "note")}
+        return name, marks._replace(**fields, note=as_name(cells.get("note", "")), columns=self._own.of(row, read))
+
+    def _place(self, row: Row) -> dict[str, Any]:
         hole = None if self._hole is None else as_name(row.cells[self._hole]) or None
-        fields["place"] = Place(hole=hole)
-        if self._depths and not all(is_missing(row.cells[column]) for column in self.of_depths):
-            try:
-                fields["place"] = Place(None, hole, *self._depths.place(row)[1:])
-            except InputError as error:
-                warnings += (f"Its depth was left out: {error}.",)
-        if "latitude" in cells and "longitude" in cells:
-            try:
-                altitude_m = to_number(cells.get("altitude", ""), row.line)
-                altitude_m *= METRES_PER["ft"] if "altitude" in self._said else 1
-            except InputError:
-                altitude_m = None
-            north, east = (to_degrees(cells[role], self._said.get(role, "")) for role in ("latitude", "longitude"))
-            position = position_fields(north, east, altitude_m)
-            warnings += position.pop("warnings", ())
-            fields |= position
+        if not self.depths or all(is_missing(row.cells[column]) for column in self.of_depths):
+            return {"place": Place(hole=hole)}
+        try:
+            return {"place": Place(None, hole, *self.depths.place(row)[1:])}
+        except InputError as error:
+            if self._options.details_needed and str(error) == self.depths.doubt:
+                raise
+            return {"place": Place(hole=hole), "warnings": (f"Its depth was left out: {error}.",)}
+
+    def _position(self, cells: dict[str, str], line: int) -> dict[str, Any]:
+        if "latitude" not in cells or "longitude" not in cells:
+            return {}
+        try:
+            altitude_m = to_number(cells.get("altitude", ""), line) * (FOOT_M if "altitude" in self._said else 1)
+        except InputError:
+            altitude_m = None
+        north, east = (to_degrees(cells[role], self._said.get(role, "")) for role in ("latitude", "longitude"))
+        return position_fields(north, east, altitude_m)
+
+    def _time(self, cells: dict[str, str]) -> dict[str, Any]:
         # Alone, a column named "time" may hold the whole of it, or only an exposure.
-        if "date" in cells or re.search(r"\d[-/.]\d+[-/.]\d", cells.get("time", "")):
-            text = " ".join(cells[role] for role in ("date", "time") if role in cells)
-            time = time_fields(text, self._options, order=self._order, in_utc=self._in_utc)
-            warnings += time.pop("warnings", ())
-            fields |= time
-        return Details(**fields, warnings=warnings)
+        if "date" not in cells and not re.search(r"\d[-/.]\d+[-/.]\d", cells.get("time", "")[:80]):
+            return {}
+        text = " ".join(cells[role] for role in ("date", "time") if role in cells)
+        return time_fields(text, self._options, order=self._order, in_utc=self._in_utc)

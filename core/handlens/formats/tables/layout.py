@@ -8,7 +8,6 @@ import numpy as np
 
 from handlens.errors import InputError
 from handlens.formats.delimited import (
-    CHARACTERS_PER_BLOCK,
     TITLE_ROWS,
     Row,
     Table,
@@ -21,32 +20,28 @@ from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.raw import Raw
 from handlens.formats.tables.columns import read_columns
 from handlens.formats.tables.long import long_columns, read_long
+from handlens.formats.tables.opening import CHARACTERS_PER_BLOCK, tables_in
 from handlens.formats.tables.rows import read_rows
 from handlens.formats.units import is_ordered
-from handlens.text import LARGEST_STREAM_BYTES, read_blocks
+from handlens.text import LARGEST_STREAM_BYTES
 
 _ROWS_AHEAD = 16
 _WIDEST_LONG_TABLE = 40
 
 
 def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    return read_table(Table(read_blocks(file, CHARACTERS_PER_BLOCK, LARGEST_STREAM_BYTES)), name, options)
-
-
-def read_workbook(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
-    """Read every sheet that holds spectra."""
-    from handlens.formats.tables.workbook import sheets  # the tablet has no build of its library
-
+    """Read a file's one table, or every sheet that holds spectra."""
     found = False
-    for title, table, several in sheets(file, options.sheet):
+    for sheet, table in tables_in(file, LARGEST_STREAM_BYTES, options.sheet, CHARACTERS_PER_BLOCK):
         try:
-            for raw in read_table(table, f"{name} {title}" if several else name, options):
+            for raw in read_table(table, f"{name} {sheet}" if sheet else name, options):
                 found = True
-                yield raw._replace(part=title if several else "")
-        except NoSpectraError:
-            continue
+                yield raw._replace(part=sheet)
         except InputError as error:
-            raise InputError(f"sheet {title!r}: {error}") from error
+            if not sheet:
+                raise
+            if not isinstance(error, NoSpectraError):
+                raise InputError(f"sheet {sheet!r}: {error}") from error
     if not found:
         raise NoSpectraError("no spectra found: expected a sheet with a column or a header row of wavelengths")
 
@@ -62,7 +57,7 @@ def read_table(table: Table, name: str, options: ReadOptions) -> Iterator[Raw]:
         if bands := band_columns(row.cells):
             top += islice(rows, max(0, place + _ROWS_AHEAD - len(top)))
             if not _heads_a_wavelength_column(row, top[:place], top[place + 1 :]):
-                return read_rows(table, top[:place], row, top[place + 1 :], bands, name, options)
+                return read_rows(table, top[:place], row, bands, name, options)
         if 2 < len(row.cells) <= _WIDEST_LONG_TABLE and any(map(names_an_axis, row.cells)):
             top += islice(rows, max(0, place + _ROWS_AHEAD - len(top)))
             if columns := long_columns(row, top[place + 1 :]):
@@ -90,6 +85,8 @@ def _has_a_later_axis(above: list[Row]) -> bool:
 
 
 def _starts_columns(rows: list[Row]) -> bool:
+    if len(rows[0].cells) == 1 and rows[1:] and all(len(row.cells) > 1 for row in rows[1:]):
+        return False  # a count of the rows, or a sample's number
     starts_alike = len({is_number(row.cells[0]) for row in rows[:2]}) == 1
     return starts_alike and all(map(_is_data, rows))
 

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats import labels
-from handlens.formats.delimited import Lines, Row, Table, is_number, padded, to_numbers
+from handlens.formats.delimited import Lines, Row, Table, cell_of, is_number, padded, to_numbers
+from handlens.formats.deviations import names_a_deviation
 from handlens.formats.options import ReadOptions
 from handlens.formats.raw import Raw
-from handlens.formats.tables.depth_columns import cell_of, names_a_place
-from handlens.formats.tables.identities import Identities, names_an_id
+from handlens.formats.tables.depth_columns import names_a_place
+from handlens.formats.tables.identities import Identities
+from handlens.formats.tables.thousands import thousands_mark
 from handlens.spectra.collection import rows_per_block
 
 # For a table in order of wavelength, none of whose spectra is whole before its end.
@@ -42,8 +44,11 @@ def long_columns(header: Row, ahead: list[Row]) -> LongColumns | None:
     """Find the columns of a stacked table, or return None if the header and the rows under it are not of one."""
     cells = dict(enumerate(header.cells))
     axes = [column for column, cell in cells.items() if labels.names_an_axis(cell)]
-    keys = [c for c, cell in cells.items() if names_an_id(cell) or names_a_place(cell) or _REPEAT.fullmatch(cell)]
+    keys = [
+        c for c, cell in cells.items() if labels.names_an_id(cell) or names_a_place(cell) or _REPEAT.fullmatch(cell)
+    ]
     others = [c for c, cell in cells.items() if c not in (*axes, *keys) and not labels.names_no_spectrum(cell)]
+    others = [column for column in others if not names_a_deviation(cells[column])]
     values = [c for c in others if labels.names_reflectance(cells[c])]
     values = values or [c for c in others if cells[c].strip() and labels.names_only_a_quantity(cells[c])]
     rows = [row for row in ahead if is_number(cell_of(row, axes[0]))][:_ROWS_OF_ONE_SAMPLE]
@@ -72,9 +77,22 @@ def read_long(
     options: ReadOptions,
 ) -> Iterator[Raw]:
     beside = [column for column in range(len(header.cells)) if column not in (columns.axis, columns.value)]
-    # A column such as "No" that counts the rows names no spectrum.
-    named = [cell if c in columns.keys or not names_an_id(cell) else "" for c, cell in enumerate(header.cells)]
-    identities = Identities(Row(header.line, named), beside, ahead, name, options, ids_before=0)
+    # A column that changes from band to band, such as "No" or "sd", says nothing about a spectrum as a whole.
+    first = [row for row in ahead if is_number(cell_of(row, columns.axis))][: 1 if columns.by_wavelength else 3]
+    named = [
+        cell if c in columns.keys or not _is_of_a_band(cell, {cell_of(row, c) for row in first} - {""}) else ""
+        for c, cell in enumerate(header.cells)
+    ]
+    table.thousands = thousands_mark(
+        table.top(header.line),
+        table.separator,
+        options,
+        ignored=beside,
+        axes=[columns.axis],
+    )
+    identities = Identities(
+        titles, Row(header.line, named), table.top(header.line), beside, name, options, ids_before=0
+    )
     said, kind = header.cells[columns.value], labels.axis_kind([header.cells[columns.axis]])
     quantity, evidence = labels.first_quantity([said, *labels.title_labels(titles)])
     percent = labels.names_percent(said) and not any("%" in cell_of(row, columns.value) for row in ahead[1:])
@@ -85,6 +103,12 @@ def read_long(
             ids, details = identities.of([Row(one.first.line, [one.first.cells[c] for c in beside]) for one in block])
             values = np.array([one.pairs[1::2] for one in block])
             yield Raw(ids, axis, values, details, kind, None, percent, quantity, evidence)
+
+
+def _is_of_a_band(heading: str, cells: set[str]) -> bool:
+    return (
+        len(cells) > 1 or labels.names_an_id(heading) or labels.names_no_spectrum(heading) or names_a_deviation(heading)
+    )
 
 
 def _is_a_spectrum(one: _Spectrum) -> bool:
@@ -134,12 +158,12 @@ def _regular(lines: Lines, header: Row, columns: LongColumns) -> _Parsed | None:
 def _irregular(lines: Lines, header: Row, columns: LongColumns, identities: Identities) -> _Parsed:
     numbers, cells, pairs = [], [], []
     for row in lines.rows():
-        identities.take_units(row)
         band, value = cell_of(row, columns.axis), cell_of(row, columns.value)
         # A header again, units, a note or a total. A mistyped wavelength starts with a digit.
         if len(row.cells) == 1 or not (band[:1].isdigit() or is_number(band)):
             if not band and is_number(value) and not labels.names_a_summary(row.cells[0]):
                 raise InputError(f"line {row.line}: the wavelength is missing")
+            identities.take_remark(row)
             continue
         numbers.append(row.line)
         cells.append(padded(row, len(header.cells)))

@@ -1,5 +1,6 @@
 """A table with a header of wavelengths and one spectrum in each row, read a block at a time."""
 
+import re
 from collections.abc import Iterator
 from operator import itemgetter
 
@@ -8,26 +9,35 @@ import numpy as np
 from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats import labels
-from handlens.formats.delimited import Lines, Row, Table, is_missing, is_number, padded, to_numbers
+from handlens.formats.delimited import Lines, Row, Table, cell_of, is_missing, is_number, padded, to_numbers
+from handlens.formats.deviations import labelled_deviations, names_a_deviation
 from handlens.formats.options import ReadOptions
 from handlens.formats.raw import Raw
-from handlens.formats.tables.depth_columns import cell_of, is_comment
+from handlens.formats.tables.depth_columns import is_comment
 from handlens.formats.tables.identities import Identities
+from handlens.formats.tables.thousands import thousands_mark
+from handlens.formats.units import levels, without_nulls
 
 _MOST_STRAYS_NAMED = 5
+_CELLS_THAT_NAME = 6
+_BAND_STATISTIC = re.compile(r"\d{3}")
 
 
 def read_rows(
     table: Table,
     titles: list[Row],
     header: Row,
-    ahead: list[Row],
     bands: dict[int, float],
     name: str,
     options: ReadOptions,
 ) -> Iterator[Raw]:
     beside = [column for column in range(len(header.cells)) if column not in bands]
-    identities = Identities(header, beside, ahead, name, options, ids_before=min(bands))
+    # Columns such as "sd_2200" belong to the bands, and are not the user's to carry.
+    own = ["" if _BAND_STATISTIC.search(cell) and names_a_deviation(cell) else cell for cell in header.cells]
+    table.thousands = thousands_mark(table.top(header.line), table.separator, options, ignored=set(beside))
+    identities = Identities(
+        titles, Row(header.line, own), table.top(header.line), beside, name, options, ids_before=min(bands)
+    )
     layout = _Layout(header, bands, beside, [beside[column] for column in identities.details.of_depths])
     # Other columns, such as "Moisture (%)" or "Counts", say nothing about the spectra.
     corner = header.cells[:1] if 0 not in bands else []
@@ -41,6 +51,7 @@ def read_rows(
     last = None  # held back, to carry what was left out of the whole table
     for lines in table.below(header.line):
         rows, values = layout.regular(lines) or layout.irregular(lines, identities)
+        rows, values = layout.without_deviations(rows, values)
         if rows:
             yield from [last] if last else ()
             ids, details = identities.of(rows)
@@ -58,6 +69,7 @@ class _Layout:
         self._header, self._bands, self._beside, self._depths = header, bands, beside, depths
         self._first_commented, self._commented = 0, 0
         self._summaries: list[str] = []
+        self._first_deviation, self._last_level = 0, np.nan
         first, last = min(bands), max(bands)
         self._last_band = bands[last]
         fields = [("before", object, (first,)), ("values", float, (len(bands),))]
@@ -71,6 +83,7 @@ class _Layout:
             cell
             for column in self._beside
             if (cell := cell_of(self._header, column))
+            and not names_a_deviation(cell)
             and (first < column < last or (column in (first - 1, last + 1) and cell[0].isdigit()))
         ]
         notes = [f"The column {cell[:20]!r} is not a wavelength, and was left out." for cell in strays]
@@ -78,7 +91,23 @@ class _Layout:
         if self._commented:
             first_line = f"the first on line {self._first_commented}"
             notes.append(f"{self._commented} sample(s) that start with # were left out, {first_line}.")
+        if self._first_deviation:
+            notes.append(f"Rows of deviations were left out, the first on line {self._first_deviation}.")
         return (*notes, *self._summaries)
+
+    def without_deviations(self, rows: list[Row], values: Floats) -> tuple[list[Row], Floats]:
+        """Drop rows such as "pit 4 sd", which hold the deviation of the row above."""
+        names = [" ".join(row.cells[:_CELLS_THAT_NAME]) for row in rows]
+        if not any(map(names_a_deviation, names)):
+            return rows, values
+        # The row above the first may be in the block before.
+        sizes = np.append(self._last_level, levels(without_nulls(values)))
+        dropped = {place - 1 for place in labelled_deviations(["", *names], sizes)}
+        kept = [place for place in range(len(rows)) if place not in dropped]
+        if dropped and not self._first_deviation:
+            self._first_deviation = rows[min(dropped)].line
+        self._last_level = sizes[kept[-1] + 1] if kept else self._last_level
+        return [rows[place] for place in kept], values[kept]
 
     def regular(self, lines: Lines) -> tuple[list[Row], Floats] | None:
         if self._dtype is None:
@@ -105,8 +134,9 @@ class _Layout:
     def irregular(self, lines: Lines, identities: Identities) -> tuple[list[Row], Floats]:
         pick, rows, spectra = itemgetter(*self._bands), [], []
         for row in lines.rows():
-            identities.take_units(row)
-            if not self._is_remark(row):
+            if self._is_remark(row):
+                identities.take_remark(row)
+            else:
                 cells = padded(row, len(self._header.cells))
                 rows.append(Row(row.line, [cells[column] for column in self._beside]))
                 spectra.append(to_numbers(pick(cells), row.line))
@@ -115,7 +145,7 @@ class _Layout:
     def _is_aside(self, first: str) -> bool:
         """Whether a row's first cell marks it as totals, or as the bands' widths or deviations."""
         if labels.names_a_summary(first):  # a mean is a spectrum like any other, except that it has no depth
-            return bool(self._depths) or first.strip().lower() in ("total", "sum")
+            return bool(self._depths) or labels.names_a_total(first)
         return self._beside == [0] and labels.names_no_spectrum(first)
 
     def _is_remark(self, row: Row) -> bool:

@@ -1,29 +1,27 @@
-"""Excel workbooks. Each sheet becomes tab-separated text, and is then read as any other table."""
+"""Excel workbooks, old and new. Each sheet becomes tab-separated text, and is then read as any other table."""
 
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from handlens.errors import InputError
-from handlens.formats.delimited import Table
+from handlens.formats.delimited import Table, table_of_cells
 from handlens.formats.options import NoSpectraError
 
 # A sheet is held whole, at about 64 bytes a cell.
 MOST_CELLS = 30_000_000
 _LARGEST_UNPACKED_BYTES = 2_000_000_000
-_CELLS_PER_BLOCK = 100_000
 _DIMENSION = re.compile(rb'dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
 
 
-def sheets(file: Path, wanted: str | None) -> Iterator[tuple[str, Table, bool]]:
-    """Yield each visible sheet's name and table, or the wanted one's, and whether there are several."""
-    _check_archive(file)
+def sheets(file: Path, wanted: str | None, *, zipped: bool) -> Iterator[tuple[str, Table]]:
+    """Yield each visible sheet's table, or the wanted one's, with its name if there are several."""
+    if zipped:
+        _check_archive(file)
     try:
         with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             known = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -34,9 +32,9 @@ def sheets(file: Path, wanted: str | None) -> Iterator[tuple[str, Table, bool]]:
             for title in titles:
                 sheet = book.get_sheet_by_name(title, load_merged_cells=False)
                 if sheet.start:
-                    yield title, Table(_as_text(sheet), separator="\t"), len(titles) > 1
+                    yield title if len(titles) > 1 else "", table_of_cells(sheet.iter_rows(), sheet.width)
     except CalamineError as error:
-        raise InputError(f"the workbook cannot be read: {error}") from error
+        raise InputError(f"the workbook cannot be read: {error}; save it as .xlsx or CSV, with no password") from error
 
 
 def _check_archive(file: Path) -> None:
@@ -70,20 +68,3 @@ def _check_extent(last_column: str, rows: int) -> None:
             f"a sheet reaches to {last_column}{rows}, past the limit of {MOST_CELLS:,} cells; "
             "delete stray cells, or save it as CSV"
         )
-
-
-def _as_text(sheet: CalamineSheet) -> Iterator[str]:
-    rows = sheet.iter_rows()
-    while block := list(islice(rows, max(1, _CELLS_PER_BLOCK // sheet.width))):
-        yield "".join(map(_line, block))
-
-
-def _line(row: list[Any]) -> str:
-    """Join a row's cells with tabs. Excel keeps 15 digits, and the sample 101 is not named 101.0."""
-    return "\t".join([f"{cell:.15g}" if type(cell) is float else _quoted(str(cell)) for cell in row]) + "\n"
-
-
-def _quoted(cell: str) -> str:
-    """Write a cell as delimited text, without the tabs and line breaks that would shift the rows."""
-    text = " ".join(cell.split())
-    return '"' + text.replace('"', '""') + '"' if '"' in text else text

@@ -1,0 +1,71 @@
+"""Tables that have depths and no spectra, such as a geologist's log: finding the header and the rows under it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from handlens.errors import InputError
+from handlens.formats.delimited import TITLE_ROWS, Row, Table, cell_of, has_decimal_commas
+from handlens.formats.tables.depth_columns import NO_DEPTHS, DepthColumns, as_depth_header, is_comment
+from handlens.formats.tables.opening import tables_headed
+
+LARGEST_DEPTH_TABLE_BYTES = 100_000_000
+_ROWS_AHEAD = 50
+
+
+class DepthTable(NamedTuple):
+    columns: DepthColumns
+    rows: list[Row]  # without remarks
+
+    def cells(self, column: int) -> list[str]:
+        return [cell_of(row, column) for row in self.rows]
+
+
+def depth_tables(file: Path, sheet: str | None = None, *, one_end: bool = False) -> dict[str, DepthTable]:
+    """Read each table of depths in a file, by sheet. With `one_end`, tops or bases alone will do."""
+    tables = tables_headed(file, partial(as_depth_header, one_end=one_end), LARGEST_DEPTH_TABLE_BYTES, sheet)
+    if not tables:
+        raise InputError(NO_DEPTHS)
+    return {title: _read(table, one_end) for title, table in tables.items()}
+
+
+def _read(table: Table, one_end: bool) -> DepthTable:
+    columns, below = _find_columns(table.rows(), one_end)
+    rows: list[Row] = []
+    next_hole = None
+    for row in below:
+        if not columns.is_remark(row):
+            if next_hole:
+                raise InputError(f"line {next_hole} starts another hole; name the holes in a column, hole_id")
+            rows.append(row)
+        elif rows:
+            columns.check_remark(row)
+            next_hole = row.line if columns.starts_a_hole(row) else next_hole
+    return DepthTable(columns, rows)
+
+
+def _find_columns(rows: Iterator[Row], one_end: bool) -> tuple[DepthColumns, Iterator[Row]]:
+    columns, seen, below = None, list[Row](), list[Row]()
+    for row in islice(rows, TITLE_ROWS):
+        # A title such as "Hole,RC1,Depth,120" reads as a header, but the real one is wider or has a from and a to.
+        found = as_depth_header(row, one_end=one_end)
+        if found and (not columns or _rank(found) > _rank(columns)):
+            columns, below = found, []
+        elif columns:
+            below.append(row)
+            if columns.has_depth(row) and not is_comment(row):
+                break
+            columns = columns.with_units_in(row)
+        seen.append(row)
+    if not columns:
+        raise InputError(NO_DEPTHS)
+    columns = columns.with_titles([row for row in seen if row is not columns.header])
+    below += islice(rows, _ROWS_AHEAD)
+    return replace(columns, decimal_commas=has_decimal_commas(below)), chain(below, rows)
+
+
+def _rank(columns: DepthColumns) -> tuple[int, int]:
+    return len(columns.depths), len(columns.header.cells)

@@ -1,0 +1,72 @@
+"""The unit of a table's depths, wherever people write it: in a heading, in a cell, or in a title."""
+
+import re
+from collections.abc import Iterable
+
+from handlens.errors import InputError
+from handlens.formats.delimited import Row
+
+FOOT_M = 0.3048
+METRES_PER = {
+    **dict.fromkeys(("m", "metres", "meters", "metre", "meter", "metros", "mètres"), 1.0),
+    **dict.fromkeys(("ft", "feet", "foot", "pies", "pés", "pieds", "fuß"), FOOT_M),
+    **dict.fromkeys(("cm", "centimetres", "centimeters"), 0.01),
+    **dict.fromkeys(("mm", "millimetres", "millimeters"), 0.001),
+    **dict.fromkeys(("in", "inch", "inches"), 0.0254),
+    **dict.fromkeys(("yd", "yards"), 3 * FOOT_M),
+}
+UNIT = "|".join(METRES_PER)
+# An apostrophe at the end or in brackets, which is not one of a pair of quotation marks.
+_FOOT_MARK = re.compile(r"(?<=[(\[])['\u2019\u2032](?=[)\]])|['\u2019\u2032](?=\s*$)")
+_INCH_MARK = re.compile(r'(?<=[(\[])["\u2033](?=[)\]])|["\u2033](?=\s*$)')
+_QUOTED = re.compile(r"""\s*['"\u2018].+""")
+# Not after a number, as in "spot 10 mm", which is a length and no statement about the table.
+_UNIT_WORD = re.compile(rf"(?<![\w.])(?<!\d )({'|'.join(unit for unit in METRES_PER if unit != 'in')})(?![\w/])")
+_OF_DEPTHS = re.compile(r"depth|interval|downhole|\bfrom\W+to\b|profund|tiefe|profondeur")
+_OF_ANYTHING = re.compile(r"\W*(?:(?:all|the|lengths?|measure\w*|values|units?|uom|logged|are|given|in|is)\W+)*")
+_MENTIONS_FEET = re.compile(r"(?<![a-z])(?:ft|feet|footage|imperial)(?![a-z])|\d['\u2019\u2032](?:\s|$)(?!\s*[\dnsew])")
+
+
+def plain_label(cell: str) -> str:
+    """A heading in lower case and without punctuation, with the marks for feet and inches as words."""
+    text = cell[:200].lower()
+    if not _QUOTED.match(text):
+        text = _INCH_MARK.sub("inch", _FOOT_MARK.sub("ft", text))
+    return re.sub(r"[\W_]", "", text)
+
+
+def unit_stated_in(rows: Iterable[Row]) -> float | None:
+    """The metres in the unit that titles such as "Units,ft" or "All depths in feet" give, if any does."""
+    units = {}
+    for row in rows:
+        for clause in _clauses(row):
+            found = _UNIT_WORD.search(clause)
+            if found and (_OF_DEPTHS.search(clause) or _OF_ANYTHING.fullmatch(clause[: found.start()])):
+                # "Depths in feet, elevations in m" gives the unit that follows the word.
+                about = _OF_DEPTHS.search(clause)
+                word = (about and _UNIT_WORD.search(clause, about.start())) or found
+                units[METRES_PER[word[1]]] = row.line
+    if len(units) > 1:
+        first, second, *_ = units.values()
+        raise InputError(f"lines {first} and {second} give different units; put the depths' unit in the header")
+    return next(iter(units), None)
+
+
+def refuse_hints_of_feet(rows: Iterable[Row]) -> None:
+    """Refuse to assume metres under a title that speaks of feet, such as "Total depth 180 ft"."""
+    for row in rows:
+        if _MENTIONS_FEET.search(_text(row)):
+            raise InputError(
+                f"line {row.line} speaks of feet, but the depths have no unit; put it in the header, as in "
+                "from_ft or from_m"
+            )
+
+
+def _text(row: Row) -> str:
+    return " ".join(cell.strip()[:200] for cell in row.cells[:40]).lower().replace("_", " ")
+
+
+def _clauses(row: Row) -> list[str]:
+    """A title as a whole, and from any later statement in it, as in "Hole,K2,Units,ft" or "Hole K2. Units: ft"."""
+    parted = "|".join(cell[:200] for cell in row.cells[:40]).lower()
+    return [_text(row), *re.findall(r"[|,;.\d]\s*((?:units?|uom)\b[^\d]{0,20})", parted)]
