@@ -18,7 +18,9 @@ TITLE_ROWS = 100
 _SEPARATORS = "\t;|, "
 _SEPARATED = re.compile(r"[\t;|]|[^\d],|,[^\d]")
 _NUMBER = re.compile(r"[-+\u2212]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:(?:(,)\d{3})+\.\d+|(?:(\.)\d{3})+,\d+|(?:( )\d{3})+(?:[.,]\d+)?)")
+_GROUPED = re.compile(
+    r"-?[1-9]\d{0,2}(?:(?:(,)\d{3})+\.\d+|(?:(\.)\d{3})+,\d+|(?:([ \xa0\u202f'\u2019])\d{3})+(?:[.,]\d+)?)"
+)
 _DECIMAL_COMMA = re.compile(r"\s*-?(?:0,\d+|\d{4,},\d+|\d+,(?:\d{1,2}|\d{4,}))(?:[eE][-+]?\d+)?\s*")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "#div/0!", "#num!", "#value!", "nan", "null", "none", "-", "--"})
 WINDOWS_NAN = re.compile(r"-?1[.,]#(?:INF|IND|QNAN)[\dE+]*")  # a division by zero, as older programs print it

@@ -15,7 +15,7 @@ _PER_CM = r"(?:cm\^?[-\u2212]1|cm⁻¹|1/cm)"
 _WAVENUMBER = re.compile(rf"wave\W?_?number|{_PER_CM}", re.I)
 _AXIS = re.compile(
     rf"\W*(?:x_axis:)?(?:wave\W?_?(?:length|number)|wellenl[äa]e?nge|longueur d.onde|longitud de onda|{_PER_CM}\W*$|"
-    r"(?:wvl|wl|wave|wav|lambda|λ|nm|[uµμ]m|nanomet\w+|microns?|micromet\w+)[\W_]*(?:nm|[uµμ]m)?\W*$|"
+    r"(?:wvl|wl|wave|wav|lambda|λ|nm|[uµμ]m|nanomet\w+|microns?|micromet\w+)[\W_]*(?:nm|[uµμ]m)?(?:\.\d+)?\W*$|"
     r"(?:band\W?_?)?cent(?:er|re)[\W_]*(?:nm|[uµμ]m)\W*$|.{1,40}[ _.]wavelengths?[\W_]*(?:nm|[uµμ]m)?\W*$)",
     re.I,
 )

@@ -94,6 +94,8 @@ def test_repeated_scans_of_one_hole_are_still_averaged(save, header, cells):
         ("Total depth 180 ft\n" + table("depth", str), "line 1 speaks of feet"),
         ("Units,ft\nDepths in metres\n" + table("depth", str), "lines 1 and 2 give different units"),
         (table("depth", str) + "All depths in feet\n", "line 10 gives the depths another unit"),
+        ("Units,fathoms\n" + table("depth", str), "line 1: the unit 'fathoms' is not"),
+        (table("Puits,depth", lambda row: f"P{row // 4},{row + row // 4 * 50}"), "break off where 'Puits' changes"),
         (table("interval", str), "line 2: '0' is not an interval"),
     ],
 )
@@ -124,6 +126,8 @@ def pair(row):
                 "Depth,ft",
             )
         ),
+        ("Unidad,cm\n" + table("top,base", pair), 0.01),
+        ("Units,%\n" + table("top,base", pair), 1),
         ("UOM,cm\n" + table("top,base", pair), 0.01),
         ("Units,ft\n" + table("from_m,to_m", pair), 1),
         ("Spot size,10 mm\nWavelength units,nm\nCore diameter (mm),47\nFootwall\n" + table("from,to", pair), 1),
@@ -195,6 +199,7 @@ def las(rows, unit="M", curve="LITH"):
                 ("H2", 5, DEEPEST_M, "clay"),
             ],
         ),
+        ("Code,from,to,lith\nH1,0,5,clay\nH2,0,9,sand\n", [("H1", 0, 5, "clay"), ("H2", 0, 9, "sand")]),
         ("Hole,from,to,lith\nH1,0,5,clay\n,5,9,sand\n", [("H1", 0, 5, "clay"), ("H1", 5, 9, "sand")]),
         (
             "from,to,Au,Alteration,Lithology,Logged by,Comment\n0,5,<0.1,argillic,tuff,AB,soft\n5,9,2,,tuff,AB,\n",

@@ -46,6 +46,12 @@ SAME = {
     "deviations": columns("nm,a,a 1-sigma,b,stdB", NM, A, SD, B, SD),
     "deviations first": columns("nm,± a,a,b,uncertainty of b", NM, SD, A, B, SD),
     "deviations in another language": columns("nm,a,Streuung,b,desvio", NM, 100 * A, 100 * SD, 100 * B, 100 * SD),
+    "large deviations": columns("nm,a,a_sd,b,stdev 2", NM, A, A / 3, B, B / 3),
+    "deviations after the spectra": columns("nm,a,b,da,db", NM, A, B, SD, SD),
+    "statistics under the names": columns(",a,a,b,b\nnm,mean,sd,mean,sd", NM, A, SD, B, SD),
+    "a tally": columns("nm,a,b,n", NM, A, B, 0 * NM + 10),
+    "names below operators": columns("Operator,Al,Bo\nTarget,a,b\nTemp,20,21", NM, A, B),
+    "a grouped white beside decimals": columns("nm;White;a;b", NM, grouped(WHITE), A * 38e3, B * 38e3, separator=";"),
     "a continuum": columns("nm,a,a continuum removed,b", NM, A, A / A.max(), B),
     "rows of deviations": rows(["id", *NM], ["a", *A], ["a sd", *SD], ["b", *B], ["b_stdev", *SD]),
     "a block of deviations": rows(["id", *NM, *(f"sd_{nm}" for nm in NM)], ["a", *A, *SD], ["b", *B, *SD]),
@@ -82,9 +88,9 @@ def test_a_deviation_needs_no_label(save, header):
 
 
 def test_an_envelope_is_left_out_but_a_standard_and_a_dark_rock_are_spectra(save):
-    text = columns("nm,pit mean,pit min,pit max,kaolin std,upper bench,magnetite", NM, A, A - SD, A + SD, B, B, B / 12)
-    assert handlens.read(save(text)).ids == ("pit mean", "kaolin std", "upper bench", "magnetite")
-    assert handlens.read(save(columns("nm,chalk,dark", NM, A, SD))).ids == ("chalk", "dark")
+    text = columns("nm,pit mean,pit min,pit max,kaolin std,upper bench,SE wall", NM, A, A - SD, A + SD, B, B, B / 12)
+    assert handlens.read(save(text)).ids == ("pit mean", "kaolin std", "upper bench", "SE wall")
+    assert handlens.read(save(columns("nm,n,dark", NM, A, SD))).ids == ("n", "dark")
 
 
 def test_settings_are_no_names_but_are_kept(save):

@@ -65,7 +65,7 @@ def _units(table: DepthTable, las: bool) -> list[LoggedUnit]:
     holes, pairs_m = [place[0] for place in places], np.array([place[1:] for place in places])
     labels = columns.others()
     if columns.hole is None:
-        described = [column for column, label in labels.items() if _LITHOLOGY[1].fullmatch(label)]
+        described = _named_as_lithology(labels)[:1]
         others = {columns.header.cells[c]: table.cells(c) for c in labels if c not in described}
         if found := infer_holes(pairs_m, others, fewest_intervals=1):
             holes = list(found.names)
@@ -89,9 +89,12 @@ def _restarts(pairs_m: Floats) -> bool:
     return bool((pairs_m[1:, 0] < pairs_m[:-1, 1]).any())
 
 
+def _named_as_lithology(labels: dict[int, str]) -> list[int]:
+    return [column for pattern in _LITHOLOGY for column, label in labels.items() if pattern.fullmatch(label)]
+
+
 def _descriptions(table: DepthTable, labels: dict[int, str], las: bool) -> list[int]:
     """List the columns that make the label: the lithology, then any others that hold words."""
-    named = [column for pattern in _LITHOLOGY for column, label in labels.items() if pattern.fullmatch(label)]
     worded = [
         column
         for column, label in labels.items()
@@ -99,7 +102,9 @@ def _descriptions(table: DepthTable, labels: dict[int, str], las: bool) -> list[
         and any(not (is_missing(cell) or is_number(cell.strip("<>% "))) for cell in table.cells(column))
     ]
     after = [column for column in labels if column > table.columns.depths[-1][0]]
-    if chosen := list(dict.fromkeys([*named[:1], *worded])) or ([] if las else (after or list(labels))[:1]):
+    if chosen := list(dict.fromkeys([*_named_as_lithology(labels)[:1], *worded])) or (
+        [] if las else (after or list(labels))[:1]
+    ):
         return chosen
     if las:
         curves = ", ".join(table.columns.header.cells[column] for column in list(labels)[:10])

@@ -6,14 +6,14 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.errors import InputError
-from handlens.formats.delimited import Lines, Row, cell_of, is_number, padded, to_number, to_numbers
+from handlens.formats.delimited import Lines, Row, cell_of, is_missing, is_number, padded, to_number, to_numbers
 from handlens.formats.options import NoSpectraError
 from handlens.formats.tables.column_roles import names_an_extra
 
 MOST_VALUES = 100_000_000
 _TOO_LARGE = f"the table is past the limit of {MOST_VALUES:,} values; put each spectrum in a row"
 _WORD = re.compile(r"[^\W\d]{3}")
-_MOST_REMARKS = 20
+_MOST_REMARKS, _WIDEST_SPARSE = 20, 2000
 
 
 class Body:
@@ -65,6 +65,8 @@ class Body:
         width = self._width or max((len(row.cells) for row in [*filter(self._has_numbers, rows)] or rows), default=0)
         if (len(self._lines) + len(rows)) * width > MOST_VALUES:
             raise InputError(_TOO_LARGE)
+        if rows and width > _WIDEST_SPARSE + 10 * (widest := max(len(row.cells) for row in rows)):
+            raise InputError(f"line {rows[0].line}: the rows have up to {widest} cells, under a header of {width:,}")
         numbers: list[Floats] = []
         for row in rows:
             if self._is_remark(row):
@@ -99,6 +101,8 @@ class Body:
             return True
         # Below a gap, a footer such as "17,3 white clay" starts with a number but has words for values.
         beside, below_a_gap = self._axis + 1, self._lines and row.line > self._lines[-1] + 1
-        if below_a_gap and beside not in self._text and _WORD.search(cell_of(row, beside)):
-            return not any(map(is_number, row.cells[beside : self._width or None][:2]))
+        if below_a_gap and beside not in self._text and cell_of(row, beside)[:1].isalpha():
+            return not (
+                is_missing(row.cells[beside]) or any(map(is_number, row.cells[beside : self._width or None][:2]))
+            )
         return bool(cell) and not cell[0].isdigit() and not is_number(cell)

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from handlens.formats import labels
 from handlens.formats.delimited import Row, cell_of, is_number
+from handlens.formats.deviations import names_a_statistic
 from handlens.formats.tables.column_roles import names_an_extra
 
 _PLOT_COLUMN = re.compile(r"Column \d+: *(.*?)(?:~~.*)?")
+_AXIS_SETTING = re.compile(r"\W*x\W?(?:axis)?\W?units?\W*", re.I)
+_SETTING = re.compile(r"operator|user|analyst|geologist|instrument|serial|\bby\b", re.I)
 _OF_THE_VALUES = re.compile(r"\W*(?:units?|quantity|type|[nuµμ]m|x)?\W*", re.I)
 
 
@@ -36,6 +39,7 @@ def find_header(above: list[Row], first_data: Row, separator: str) -> Header:
             return Header([], Row(above[-1].line, names), [])
     rows = [_spaced_header(row) for row in above] if separator == " " else above
     with_axis = [row for row in rows if len(row.cells) > 1 and any(map(labels.names_an_axis, row.cells))]
+    with_axis = [row for row in with_axis if not _AXIS_SETTING.fullmatch(row.cells[0][:40])]
     # Words of a title may by chance be as many as the columns.
     full = [row for row in (rows[-1:] if separator == " " else rows) if len(row.cells) >= width]
     chosen = _names_beside_an_axis(with_axis, rows, width) if with_axis else _names_among(full, rows[-1:], width)
@@ -56,9 +60,9 @@ def _names_beside_an_axis(with_axis: list[Row], rows: list[Row], width: int) -> 
     if with_axis[1:] and earlier[-1:] == with_axis[-2:-1] and rows.index(last) == rows.index(earlier[-1]) + 1:
         return earlier[-1]
     own = last.cells[1:]
-    if width > 2 and len(set(own)) == 1:
+    if width > 2 and (len(set(own)) == 1 or all(map(names_a_statistic, own))):
         return _names_among(earlier, earlier[-1:], width) or last
-    if width > 2 and own == [str(number) for number in range(1, width)]:
+    if own == [str(number) for number in range(1, width)] or all(map(labels.names_only_a_quantity, own)):
         return next((row for row in earlier if labels.names_an_id(row.cells[0])), last)
     return last
 
@@ -76,13 +80,14 @@ def _names_among(full: list[Row], nearest: list[Row], width: int) -> Row | None:
     if len(full) > 1 and labelled:
         return max(labelled, key=lambda row: (differ(row), are_words(row)))
     worded = [row for row in full if differ(row) and are_words(row) and not names_an_extra(row.cells[0])]
+    worded = [row for row in worded if not _SETTING.search(row.cells[0])]
     if width > 2 and worded:
         return max(worded, key=lambda row: not row.cells[0].strip())
     if not nearest or nearest[0] not in full:
         return None
     # "Scans averaged,10,10" is a setting.
     is_setting = not are_words(nearest[0]) and (not differ(nearest[0]) or (len(full) > 1 and nearest[0].cells[0]))
-    return None if is_setting else nearest[0]
+    return None if is_setting or _SETTING.search(nearest[0].cells[0]) else nearest[0]
 
 
 def _spaced_header(row: Row) -> Row:

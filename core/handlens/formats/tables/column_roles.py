@@ -26,9 +26,10 @@ _ROLE = re.compile(
 )
 _BESIDE_A_WHITE = ("sample", "target", "dark")
 _LEAST_WHITE_COUNTS = 150
-_DERIVED = re.compile(r"continuum|hull|derivative", re.I)
+_DERIVED = re.compile(r"continuum|hull|derivative|(?<![a-z])snr\W*$", re.I)
+_TALLY = re.compile(r"n|count|scans|averages", re.I)
 _EXTRA = re.compile(
-    r"\W*(?:sd|id|n|no|row|order|bbl|mask|flags?|quality|weight|snr|temp|temperature|humidity|gain|exposure|"
+    r"\W*(?:sd|id|no|row|order|bbl|mask|flags?|quality|weight|snr|temp|temperature|humidity|gain|exposure|"
     r"integration(?:[ _]time)?|date|time|hole(?:[ _]?id)?|depth|from|to|lat|latitude|lon|long|longitude|easting|"
     r"northing|notes?|comments?)(?:[ _](?:m|ft|c|s|ms|deg)| ?[(\[].{0,9}[)\]])?\W*",
     re.I,
@@ -51,19 +52,23 @@ def without_extras(table: Floats, columns: list[int], names: list[str]) -> list[
         return columns
     with np.errstate(invalid="ignore", over="ignore"):
         gaps, counting = np.isnan(table).all(axis=0), (np.diff(table, axis=0) == 1).all(axis=0)
-    return [column for column in columns if not counting[column] and (names[column] or not gaps[column])]
+    tallies = {c for c in columns if _TALLY.fullmatch(names[c]) and (table[:, c] == table[0, c]).all()}
+    return [c for c in columns if not counting[c] and c not in tallies and (names[c] or not gaps[c])]
 
 
 def without_deviations(table: Floats, columns: list[int], names: list[str]) -> tuple[list[int], tuple[str, ...]]:
     """Drop deviations and envelopes, with a note where only their size shows what they are."""
     own, sizes = [names[column] for column in columns], levels(without_nulls(table.T[columns]))
-    if dropped := deviations.labelled_deviations(own, sizes) | deviations.envelopes(own):
-        return [column for place, column in enumerate(columns) if place not in dropped], ()
-    if any(map(_role, own)) or not deviations.unlabelled_deviations(own, sizes):
-        return columns, ()
-    first = repr(own[1][:40]) if own[1] else columns[1] + 1
-    note = f"Column {first} is too faint to be a spectrum. It and any like it were left out, as deviations."
-    return columns[::2], (note,)
+    labelled = deviations.labelled_deviations(own, sizes) | deviations.envelopes(own)
+    kept = [place for place in range(len(columns)) if place not in labelled]
+    # Counts may be of any size beside their white.
+    faint = set() if any(map(_role, own)) else deviations.unlabelled_deviations([own[p] for p in kept], sizes[kept])
+    spectra = [columns[place] for number, place in enumerate(kept) if number not in faint]
+    if not faint:
+        return spectra, ()
+    first = columns[kept[min(faint)]]
+    title = repr(names[first][:40]) if names[first] else first + 1
+    return spectra, (f"Column {title} is too faint to be a spectrum. It and any like it were left out, as deviations.",)
 
 
 def choose_spectra(

@@ -56,7 +56,7 @@ def read_columns(table: Table, above: list[Row], first_data: Row, name: str, opt
     groups = _by_axis(values, said, axes, columns)
     if len(groups) > 1 and table.separator == " " and body.has_short_rows:
         raise InputError("the spectra differ in length, and spaces cannot show which cells are empty; save with tabs")
-    given = _names_above_pairs(header, names, columns) if len(axes) > 1 else names
+    header, given = _names_above_pairs(header, names, columns) if len(axes) > 1 else (header, names)
     count = 0
     for number, (axis, beside) in enumerate(groups.items()):
         rows = body.rows_of(values, axis, beside)
@@ -160,16 +160,16 @@ def _refuse_packed_rows(values: Floats) -> None:
         )
 
 
-def _names_above_pairs(header: Header, names: list[str], columns: list[int]) -> list[str]:
-    """Where every pair of columns is headed alike, the spectra's names stand in a row above."""
+def _names_above_pairs(header: Header, names: list[str], columns: list[int]) -> tuple[Header, list[str]]:
+    """Where every pair of columns is headed alike, take the spectra's names out of a row above."""
     if len({names[column] for column in columns}) > 1:
-        return names
+        return header, names
     rows = [*header.titles, *filter(None, [header.names])]
     for row in reversed(rows if not names[columns[0]] else header.titles):
         above = [labels.as_name(" ".join(row.cells[max(0, column - 1) : column + 1])) for column in range(len(names))]
         if len({above[column] for column in columns} - {""}) == len(columns):
-            return above
-    return [""] * len(names) if labels.names_only_a_quantity(names[columns[0]]) else names
+            return header._replace(titles=[title for title in header.titles if title is not row]), above
+    return header, [""] * len(names) if labels.names_only_a_quantity(names[columns[0]]) else names
 
 
 def _identities(
@@ -178,6 +178,7 @@ def _identities(
     """Read each spectrum's marks, and its details from rows such as "Depth,1.5,2.5" above or below the spectra."""
     wide = [row for row in rows if len(row.cells) > max(axis, columns[0]) and not labels.names_a_summary(row.cells[0])]
     wide = [row for row in wide if len(row.cells) > min(columns[-1], 2) and not labels.names_an_axis(row.cells[0])]
+    wide = [row for row in wide if not is_number(row.cells[0])]
     line = wide[0].line if wide else 0
     headings = Row(line, ["sample", *(cell_of(row, axis) or cell_of(row, 0) for row in wide)])
     titles = [row for row in rows if row not in wide]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from handlens.errors import InputError
 from handlens.formats.delimited import Row
@@ -24,7 +25,13 @@ _QUOTED = re.compile(r"""\s*['"\u2018].+""")
 _UNIT_WORD = re.compile(rf"(?<![\w.])(?<!\d )({'|'.join(unit for unit in METRES_PER if unit != 'in')})(?![\w/])")
 _OF_DEPTHS = re.compile(r"depth|interval|downhole|\bfrom\W+to\b|profund|tiefe|profondeur")
 _OF_ANYTHING = re.compile(r"\W*(?:(?:all|the|lengths?|measure\w*|values|units?|uom|logged|are|given|in|is)\W+)*")
-_MENTIONS_FEET = re.compile(r"(?<![a-z])(?:ft|feet|footage|imperial)(?![a-z])|\d['\u2019\u2032](?:\s|$)(?!\s*[\dnsew])")
+_UNITS_KEY = re.compile(r"(?:depth|length)?(?:units|uom|unidade?s?|einheit|unités?)|(?:depth|length)unit")
+_NO_LENGTH = re.compile(
+    r"\d|%|nm|nano|micro|[uµμ]m|refl|abs|count|percent|fraction|pp[mb]|metric|^\W*(?:si|r|none|-)\W*$"
+)
+_MENTIONS_FEET = re.compile(
+    r"(?<![a-z])(?:ft|feet|footage|imperial|pies|pés|pieds)(?![a-z])|\d['\u2019\u2032](?:\s|$)(?!\s*[\dnsew])"
+)
 
 
 def plain_label(cell: str) -> str:
@@ -39,6 +46,13 @@ def unit_stated_in(rows: Iterable[Row]) -> float | None:
     """The metres in the unit that titles such as "Units,ft" or "All depths in feet" give, if any does."""
     units = {}
     for row in rows:
+        for key, value in pairwise(filter(str.strip, row.cells[:40])):
+            if not _UNITS_KEY.fullmatch(plain_label(key)) or _NO_LENGTH.search(value[:200].lower()):
+                continue
+            if plain_label(value) in METRES_PER:
+                units[METRES_PER[plain_label(value)]] = row.line
+            elif not _UNIT_WORD.search(value[:200].lower()):
+                raise InputError(f"line {row.line}: the unit {value.strip()[:20]!r} is not m, cm, mm, ft, in or yd")
         for clause in _clauses(row):
             found = _UNIT_WORD.search(clause)
             if found and (_OF_DEPTHS.search(clause) or _OF_ANYTHING.fullmatch(clause[: found.start()])):

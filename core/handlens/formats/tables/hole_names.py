@@ -6,11 +6,12 @@ that each run down the same depths tells which, whatever it is called.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from handlens.arrays import Floats, Ints
+from handlens.arrays import Bools, Floats, Ints
 from handlens.errors import InputError
 from handlens.formats.tables.depth_units import plain_label
 from handlens.formats.tables.own_columns import as_columns
@@ -19,7 +20,7 @@ from handlens.spectra.collection import Details
 # What differs between scans of one hole, or along it.
 _REPEATS = "rep|repeat|replicate|rescan|dup|duplicate|pass|spot|reading|measurement|trial"
 _OF_ONE_HOLE = re.compile(
-    rf"(?:scan|sample)?(?:{_REPEATS}|run|scan|tray|"
+    rf"(?:scan|sample)?(?:{_REPEATS}|run|scan|tray|zone|unit|domain|section|"
     r"box|batch|session|day|date|time|takenat|operator|instrument|qa|qc|qaqc|type|status|standing|role|notes?|"
     r"comments?|lith\w*|rock\w*)(?:id|no|nr|number|type)?"
 )
@@ -56,10 +57,16 @@ def infer_holes(pairs_m: Floats, columns: Mapping[str, Sequence[str]], fewest_in
 
     A set of fewer than `fewest_intervals` is a hole only if it is named like one. What could be either is refused.
     """
-    if not (np.diff(pairs_m[:, 0]) <= 0).any():
+    steps_m = np.diff(pairs_m[:, 0])
+    if not steps_m.size:
         return None
-    partings = [_parting(pairs_m, heading, names) for heading, names in _candidates(columns)]
+    # Where the depths go back, or leap ahead.
+    usual_m = np.maximum(np.diff(pairs_m[:-1]).ravel(), np.median(np.abs(steps_m)))
+    breaks = (steps_m <= 0) | (steps_m > 2 * usual_m + _ROUNDING_M)
+    candidates = list(_candidates(columns)) if breaks.any() else []
+    partings = [_parting(pairs_m, heading, names) for heading, names in candidates]
     if not (best := max(filter(None, partings), key=lambda parting: parting[:4], default=None)):
+        _refuse_separate_runs(candidates, breaks)
         return None
     if not (_are_holes(best.names) or (best.in_runs and best.clashes and best.smallest >= fewest_intervals)):
         first, second, *_ = dict.fromkeys(best.names)
@@ -123,6 +130,18 @@ def _candidates(columns: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, lis
                 yield heading, values
 
 
+def _refuse_separate_runs(candidates: list[tuple[str, list[str]]], breaks: Bools) -> None:
+    """Refuse names like those of holes that change only where the depths break off: they may be holes, or zones."""
+    for heading, names in candidates:
+        changes = [row for row, (above, name) in enumerate(pairwise(names)) if name != above]
+        long_runs = np.diff([-1, *changes, len(breaks)]).min() > 2
+        if len(changes) == len(set(names)) - 1 > 0 and long_runs and breaks[changes].all() and _are_holes(names):
+            raise InputError(
+                f"the depths break off where {heading[:40]!r} changes from {names[0]!r} to {names[changes[0] + 1]!r}; "
+                "head that column hole_id if they are holes, or zone if they are parts of one"
+            )
+
+
 def _are_holes(names: list[str]) -> bool:
     return all(map(_LIKE_A_HOLE.fullmatch, set(names)))
 
@@ -134,7 +153,9 @@ def _parting(pairs_m: Floats, heading: str, names: list[str]) -> _Parting | None
     distinct = np.unique(np.column_stack([sets, pairs_m]), axis=0)
     of_set, intervals_m = distinct[:, 0].astype(int), distinct[:, 1:]
     sizes = np.bincount(of_set)
-    if len(numbers) < 2 or len(distinct) < 1.5 * len(numbers) - 1:
+    # A sample's number gives each interval a set of its own, as does a log with one unit for each hole.
+    one_unit_each = np.ptp(pairs_m[:, 0]) == 0 and _are_holes(names)
+    if len(numbers) < 2 or (len(distinct) < 1.5 * len(numbers) - 1 and not one_unit_each):
         return None
     clashes = _clashes(intervals_m, of_set * 0) - _clashes(intervals_m, of_set)
     in_runs = bool(np.count_nonzero(np.diff(sets)) == len(numbers) - 1)
