@@ -13,6 +13,7 @@ from handlens.arrays import Ints
 from handlens.link.keyring import Paired
 from handlens.store import browse
 from handlens.store.records import Entry
+from handlens.store.repair import check
 from handlens_companion.folders import Folders
 from handlens_companion.screens.base import Screen, landscape
 from handlens_companion.screens.connect.screen import ConnectScreen
@@ -70,6 +71,7 @@ class HandlensApp(App):
         self._link_changed()
         self.services.library.run(lambda store: (self.services.last_used(store), bool(store.newest())), self._start)
         self.services.library.run(self.services.drafts.recall, self._go_on_typing)
+        self.services.errands.run(check)
         gc.freeze()  # or each full collection walks all of Kivy and scipy, and stalls the screen for that long
         return self.shell
 

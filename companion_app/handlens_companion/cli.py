@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -50,11 +50,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def run(folders: Folders, interface: str | None = None) -> None:
     prepare_kivy()
+    from handlens.store.errors import DamagedError
     from handlens.store.scans import ScanStore
     from handlens_companion.app import HandlensApp
 
     folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    ScanStore(folders.store).close()
+    with suppress(DamagedError):  # the app repairs that, and says so
+        ScanStore(folders.store).close()
     HandlensApp(folders, interface).run()
 
 

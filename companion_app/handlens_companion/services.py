@@ -1,12 +1,15 @@
 """What every screen is given to work with: the store's threads, the link, and the bar for messages."""
 
+import uuid
 from collections.abc import Callable
 
 from kivy.clock import Clock
 
+from handlens.errors import HandlensError
 from handlens.link.client import Client
 from handlens.link.keyring import Keyring, Paired
 from handlens.link.state import HoleState, State
+from handlens.store.repair import damage_in, repair
 from handlens.store.scans import ScanStore
 from handlens.store.search import KEPT
 from handlens_companion.folders import Folders
@@ -15,7 +18,7 @@ from handlens_companion.wording import sentence
 from handlens_companion.work.drafts import Drafts
 from handlens_companion.work.holes import Choices, HoleKey
 from handlens_companion.work.link import Link
-from handlens_companion.work.worker import Worker
+from handlens_companion.work.worker import Worker, explain
 
 _IN_USE = "handheld in use"
 
@@ -31,10 +34,11 @@ class Services:
         self, folders: Folders, interface: str | None, link_changed: Callable[[], None], received: Callable[[], None]
     ) -> None:
         self.export_folder, self.interface, self.messages = folders.exports, interface, Messages()
-        self.workers = [Worker(folders.store, self.post, self.complain) for _ in range(4)]
+        self.workers = [Worker(folders.store, self.post, self.complain, self.mend) for _ in range(4)]
         self.library, self.analysis, self.errands, self.network = self.workers
+        self._store_path = folders.store
         self.drafts = Drafts(self.library)
-        self.link = Link(folders.store, Keyring(folders.keyring), self.post, link_changed, received)
+        self.link = Link(folders.store, Keyring(folders.keyring), self.post, link_changed, received, self.mend)
         self.interrupted: HoleState | None = None  # where the handheld was when it was sent to rescan a depth
         # Set in Scans and in Hole, and followed by Export.
         self.listed = KEPT
@@ -47,6 +51,19 @@ class Services:
 
     def complain(self, problem: str) -> None:
         self.messages.say(sentence(problem), problem=True)
+
+    def mend(self) -> bool:
+        """Repair the store if it is damaged, and say whether it is now sound. The screen waits meanwhile."""
+        for worker in self.workers:
+            worker.release()
+        try:
+            if damage_in(self._store_path):
+                self.complain(f"this tablet's store was damaged. {repair(self._store_path, str(uuid.uuid4()))}"[:-1])
+                self.link.sync_soon()
+        except (HandlensError, OSError) as error:
+            self.complain(explain(error))
+            return False
+        return True
 
     def command(self, call: Callable[[Client], State]) -> None:
         """Send the handheld a command whose result shows in its state."""

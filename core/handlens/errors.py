@@ -1,5 +1,7 @@
 """Errors that users can act on. Each message is one line that names the cause."""
 
+from handlens.printable import without_control_codes
+
 
 class HandlensError(Exception):
     """The root of every error that Handlens raises on purpose."""
@@ -16,5 +18,5 @@ class BundleError(HandlensError, ValueError):
 def describe_error(error: HandlensError | OSError) -> str:
     """The line to show a user for this error."""
     if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return str(error)
+        return without_control_codes(f"{error.filename}: {error.strerror}")
+    return without_control_codes(str(error))

@@ -141,8 +141,8 @@ def test_a_handheld_that_is_restored_or_wiped_deletes_nothing_and_is_synced_afre
         sync(camp.client, store)
         store.edit(first := next(store.entries()).id, note="keep me")
         sync(camp.client, store)
-        replace_store(backup)  # its next scan repeats a number that the workstation holds
-        assert vars(sync(camp.client, store)) == {"scans": 1, "edits_received": 0, "edits_sent": 1}
+        replace_store(backup)
+        assert vars(sync(camp.client, store)) == {"scans": 1, "edits_received": 0, "edits_sent": 1, "scans_returned": 1}
         with ScanStore(camp.store_path) as restored:
             assert restored.entry(first).note == "keep me"
         replace_store(None)

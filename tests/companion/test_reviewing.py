@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
+from tests.core.store.stores import zero_page
 
 from handlens.spectra.place import Place
 from handlens.store.exchange import Cursor, changes_after, merge_page
@@ -238,3 +239,12 @@ def test_scans_without_an_answer_or_a_spectrum_can_be_opened(tablet, store):
     assert "No clock" in tablet.words()
     tablet.tap("Find scans like this one")
     assert "nothing to compare" in tablet.words()
+
+
+@pytest.mark.parametrize("page", [1, 2])
+def test_a_damaged_store_is_repaired_and_that_is_said(open_tablet, store, page):
+    store.close()
+    zero_page(store.path, page)
+    with open_tablet(store.path.parent) as tablet:
+        assert "store was damaged. 85 scans are sound" in tablet.words()
+        assert listed(tablet)[0] == "RC1 63-64 m"

@@ -17,6 +17,7 @@ from handlens.link.keyring import Keyring, Paired
 from handlens.link.state import HoleState, State
 from handlens.link.sync import sync
 from handlens.store import browse
+from handlens.store.errors import DamagedError
 from handlens.store.scans import ScanStore
 from handlens_companion.work.worker import Post, explain
 
@@ -65,9 +66,11 @@ class Link:
         post: Post,
         changed: Callable[[], object],
         received: Callable[[], object],
+        mend: Callable[[], object],
     ) -> None:
         self.status, self.keyring = Status(), keyring
         self._store_path, self._post, self._changed, self._received = store_path, post, changed, received
+        self._mend = mend
         self._watch: _Watch | None = None
         self._commands: dict[threading.Thread, Callable[[str], object]] = {}  # those under way, with their `failed`
 
@@ -120,7 +123,7 @@ class Link:
     def _tell(self, watch: "_Watch", **changes: Any) -> None:
         self._post(partial(self._update, watch, **changes))
 
-    def _update(self, watch: "_Watch", *, received: bool = False, **changes: Any) -> None:
+    def _update(self, watch: "_Watch", *, received: bool = False, damaged: bool = False, **changes: Any) -> None:
         if watch is not self._watch:
             return
         if (status := replace(self.status, **changes)) != self.status:
@@ -128,6 +131,8 @@ class Link:
             self._changed()
         while self._commands and not status.live:
             self._commands.popitem()[1]("the link was lost: see on the handheld whether it was done")
+        if damaged:
+            self._mend()
         if received:
             self._received()
 
@@ -220,7 +225,8 @@ class _Watch:
                 retry_s = None
             except Exception as error:  # as above
                 retry_s = _RETRY_S[-1]
-                self._tell(progress=None, sync_problem="" if isinstance(error, UnreachableError) else explain(error))
+                problem = "" if isinstance(error, UnreachableError) else explain(error)
+                self._tell(progress=None, sync_problem=problem, damaged=isinstance(error, DamagedError))
 
     def _sync(self, store: ScanStore) -> None:
         key = f"synced with {self.client.paired.fingerprint}"

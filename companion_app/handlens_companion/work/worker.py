@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from handlens.errors import HandlensError
+from handlens.store.errors import DamagedError
 from handlens.store.scans import ScanStore
 
 Result = TypeVar("Result")
@@ -19,10 +20,13 @@ _log = logging.getLogger(__name__)
 
 
 class Worker:
-    """Runs jobs on the store in turn, on its own thread. Call it from the interface's thread only."""
+    """Runs jobs on the store in turn, on its own thread. Call it from the interface's thread only.
 
-    def __init__(self, store_path: Path, post: Post, report: Callable[[str], object]) -> None:
-        self._store_path, self._post, self._report = store_path, post, report
+    A job that meets damage is done once more if `mend` says that the store is now sound.
+    """
+
+    def __init__(self, store_path: Path, post: Post, report: Callable[[str], object], mend: Callable[[], bool]) -> None:
+        self._store_path, self._post, self._report, self._mend = store_path, post, report, mend
         self._thread = ThreadPoolExecutor(1)
         self._pending: set[Future[Any]] = set()
         self._newest: dict[Hashable, Future[Any]] = {}
@@ -38,6 +42,7 @@ class Worker:
         failed: Callable[[str], object] | None = None,
         *,
         replaces: Hashable = None,
+        may_repeat: bool = True,
     ) -> None:
         """Queue a job, and give its result to `then`. It cancels any waiting job with the same `replaces`."""
         if replaces in self._newest:
@@ -46,13 +51,19 @@ class Worker:
         self._pending.add(future)
         if replaces is not None:
             self._newest[replaces] = future
-        future.add_done_callback(lambda _: self._post(partial(self._deliver, future, then, failed or self._report)))
+        again = partial(self.run, job, then, failed, may_repeat=False) if may_repeat else None
+        deliver = partial(self._deliver, future, then, failed or self._report, again)
+        future.add_done_callback(lambda _: self._post(deliver))
+
+    def release(self) -> None:
+        """Finish the waiting jobs and close the store, which the next job opens again."""
+        self._thread.submit(lambda: "_store" in vars(self) and vars(self).pop("_store").close()).result()
 
     def close(self) -> None:
         """Stop the thread, after writing any edit that is still waiting."""
         for future in self._newest.values():
             future.cancel()
-        self._thread.submit(lambda: "_store" in vars(self) and self._store.close())  # type: ignore[func-returns-value]
+        self.release()
         self._thread.shutdown()
         self._pending.clear()
 
@@ -62,13 +73,21 @@ class Worker:
         store.query(f"PRAGMA cache_size = -{_CACHE_KIB}")
         return store
 
-    def _deliver(self, future: Future[Any], then: Callable[[Any], object], failed: Callable[[str], object]) -> None:
+    def _deliver(
+        self,
+        future: Future[Any],
+        then: Callable[[Any], object],
+        failed: Callable[[str], object],
+        again: Callable[[], None] | None,
+    ) -> None:
         if future not in self._pending:
             return
         self._pending.remove(future)
         if future.cancelled():
             return
-        if error := future.exception():
+        if isinstance(error := future.exception(), DamagedError) and again and self._mend():
+            again()
+        elif error:
             failed(explain(error))
         else:
             then(future.result())

@@ -8,6 +8,12 @@ import click
 
 from handlens.errors import HandlensError, InputError, describe_error
 from handlens.files import check_output
+from handlens.printable import without_control_codes
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """Print a line that may hold users' text, which must not act on the terminal."""
+    click.echo(without_control_codes(text), err=err)
 
 
 def check_outputs(outputs: list[Path], inputs: Iterable[Path], overwrite: bool) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from handlens.cli.file_batch import Batch, counted, progress, reading_files
-from handlens.cli.guards import check_outputs
+from handlens.cli.guards import check_outputs, say
 from handlens.cli.store_options import (
     existing_file,
     read_store,
@@ -80,7 +80,7 @@ def import_files(
                         advance(len(batch.warn(file, spectra)))
         importer.finish()
     corrected = f" {len(importer.corrected):,} corrected," if importer.corrected else ""
-    click.echo(f"{importer.added:,} imported,{corrected} {importer.known:,} already in {store_path}.")
+    say(f"{importer.added:,} imported,{corrected} {importer.known:,} already in {store_path}.")
     batch.finish()
 
 
@@ -106,7 +106,7 @@ def export_scans(out: Path, kind: str | None, path: Path, overwrite: bool, **ter
         if kind in RESULT_KINDS:
             return scans.export_results(store, counted(store.entries(search), "scans"), out, kind, overwrite=overwrite)
         found = counted(store.scans(search), "scans")
-        return scans.export_scans(store, found, out, kind, overwrite=overwrite, notify=partial(click.echo, err=True))
+        return scans.export_scans(store, found, out, kind, overwrite=overwrite, notify=partial(say, err=True))
 
     count = read_store(path, export)
-    click.echo(f"{count:,} scan(s) {'with a position ' * (kind == 'geojson')}written to {out}.")
+    say(f"{count:,} scan(s) {'with a position ' * (kind == 'geojson')}written to {out}.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from handlens.cli.guards import say
 from handlens.cli.paired import address_option, handheld_option, one_handheld, paired_handhelds, reach, user_keyring
 from handlens.cli.store_options import store_to_write
 from handlens.errors import HandlensError, InputError, describe_error
@@ -32,7 +33,7 @@ def find(interface: str | None) -> None:
     if not (handhelds := find_handhelds(interface=interface)):
         raise InputError("no handheld was found: join its Wi-Fi, or give the address that it shows when pairing")
     for found in handhelds:
-        click.echo(f"{found.name}  {found.address}{'  paired' if found.fingerprint in paired else ''}")
+        say(f"{found.name}  {found.address}{'  paired' if found.fingerprint in paired else ''}")
 
 
 @click.command()
@@ -46,7 +47,7 @@ def pair(address: str | None, code: str, name: str, interface: str | None) -> No
 
     paired = pairing.pair(address or pairing.address_showing(code, interface), code, name)
     user_keyring().save(paired)
-    click.echo(f"Paired with {paired.name} at {paired.address}.")
+    say(f"Paired with {paired.name} at {paired.address}.")
 
 
 @click.command()
@@ -62,11 +63,9 @@ def unpair(name: str | None, address: str | None, forget: bool) -> None:
         with suppress(NotPairedError), reach(paired, address) as client:
             client.unpair()
     user_keyring().forget(paired)
-    click.echo(f"{'Forgot' if forget else 'Unpaired from'} {paired.name}.")
+    say(f"{'Forgot' if forget else 'Unpaired from'} {paired.name}.")
     if forget:
-        click.echo(
-            "Its token is still valid there. To revoke it, choose Link and models, then Unpair, on the handheld."
-        )
+        say("Its token is still valid there. To revoke it, choose Link and models, then Unpair, on the handheld.")
 
 
 @click.command("sync")
@@ -91,13 +90,13 @@ def sync_command(path: Path, name: str | None, address: str | None) -> None:
         for paired in handhelds:
             try:
                 with reach(paired, address) as client:
-                    click.echo(f"{paired.name}: {_sync_with_progress(client, store)}")
+                    say(f"{paired.name}: {_sync_with_progress(client, store)}")
             except HandlensError as error:
                 failed = True
-                click.echo(f"Error: {paired.name}: {describe_error(error)}", err=True)
+                say(f"Error: {paired.name}: {describe_error(error)}", err=True)
         tell_of_namesakes(store)
         if conflicts := store.count_conflicts():
-            click.echo(f"Scans with edits that disagree: {conflicts}. See handlens scans list --conflicts")
+            say(f"Scans with edits that disagree: {conflicts}. See handlens scans list --conflicts")
     raise SystemExit(failed)
 
 

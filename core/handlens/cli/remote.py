@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from handlens.cli.guards import say
 from handlens.cli.paired import address_option, handheld_option, one_handheld, reach
 
 if TYPE_CHECKING:
@@ -117,14 +118,14 @@ def watch(name: str | None, address: str | None, as_json: bool) -> None:
             if not has_replied:
                 raise
             if is_connected:
-                click.echo("The connection is lost. Trying again.", err=True)
+                say("The connection is lost. Trying again.", err=True)
             is_connected = False
             sleep(_TRY_AGAIN_S)
 
 
 def _print(now: "State", as_json: bool) -> None:
     if as_json:
-        click.echo(json.dumps(asdict(now)))
+        say(json.dumps(asdict(now)))
         return
     check = now.wavelength_check
     lines = [
@@ -137,4 +138,4 @@ def _print(now: "State", as_json: bool) -> None:
         *(f"  {line}" for line in now.text.splitlines()),
         now.prompt and f"> {now.prompt}",
     ]
-    click.echo("\n  ".join(filter(None, lines)))
+    say("\n  ".join(filter(None, lines)))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from handlens.cli.guards import say
 from handlens.cli.lazy_group import LazyGroup
 from handlens.cli.store_options import existing_store, read_store, search_in, search_options, store_option
 from handlens.errors import InputError
@@ -52,12 +53,12 @@ def list_scans(path: Path, as_json: bool, **terms: Any) -> None:
     def list_them(store: "ScanStore") -> None:
         for entry in store.entries(search_in(store, terms)):
             if entry.id not in listed:
-                click.echo(_to_json(store, entry) if as_json else describe_entry(entry))
+                say(_to_json(store, entry) if as_json else describe_entry(entry))
                 listed.add(entry.id)
 
     read_store(path, list_them)
     if not listed:
-        click.echo("No scan matches.", err=True)
+        say("No scan matches.", err=True)
 
 
 @scans.command()
@@ -106,7 +107,7 @@ def reidentify(
                 changed += 1
                 mark = " [SIMULATED]" if entry.simulated else ""
                 tqdm.write(f"{entry.sequence:6}  {entry.place}{mark}: {was} -> {now}")
-    click.echo(f"{identifier.model.identity}: {done} identified, {changed} changed, {skipped} already done.")
+    say(f"{identifier.model.identity}: {done} identified, {changed} changed, {skipped} already done.")
 
 
 @scans.command()
@@ -149,7 +150,7 @@ def edit(
             confirmed=_words(confirm),
         )
         entry = store.entry(entry.id)
-    click.echo("\n".join([describe_entry(entry), *entry.note.splitlines()]))
+    say("\n".join([describe_entry(entry), *entry.note.splitlines()]))
 
 
 @scans.command()
@@ -164,7 +165,7 @@ def checks(path: Path, as_json: bool) -> None:
             record: dict[str, Any] = vars(check) | {"calibration": check.calibration}
             measurement = record.pop("measurement")
             record |= {"serial_number": measurement.instrument.serial_number, "simulated": measurement.simulated}
-            click.echo(_dumps(record) if as_json else describe_check(check))
+            say(_dumps(record) if as_json else describe_check(check))
 
 
 def _words(typed: str | None) -> list[str] | None:

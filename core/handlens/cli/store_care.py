@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from handlens.cli.guards import check_outputs
+from handlens.cli.guards import check_outputs, say
 from handlens.cli.store_options import existing_file, read_store, store_option, store_to_write
 from handlens.cli.stored_holes import tell_of_namesakes
 from handlens.store import repair as repairing
@@ -19,7 +19,7 @@ from handlens.store.scans import ScanStore
 def backup(out: Path, path: Path, overwrite: bool) -> None:
     """Copy the store to one checked file, even while it is in use."""
     check_outputs([out], [existing_file(path)], overwrite)
-    click.echo(f"{read_store(path, lambda store: back_up(store, out)):,} scans backed up to {out}.")
+    say(f"{read_store(path, lambda store: back_up(store, out)):,} scans backed up to {out}.")
 
 
 @click.command()
@@ -43,14 +43,14 @@ def merge(source: Path, path: Path) -> None:
 def repair(path: Path) -> None:
     """Check the whole store and, if it is damaged, replace it by one with every sound record."""
     if not _repair_if_damaged(existing_file(path)):
-        click.echo("No damage was found.")
+        say("No damage was found.")
 
 
 def _repair_if_damaged(file: Path) -> bool:
     if not repairing.damage_in(file):
         return False
     repaired = repairing.repair(file)
-    click.echo(f"{file} was damaged, and is kept as {repaired.damaged_file}. {repaired}")
+    say(f"{file} was damaged, and is kept as {repaired.damaged_file}. {repaired}")
     return True
 
 
@@ -59,5 +59,5 @@ def _add(source: Path, path: Path, *, go_on_as_it: bool) -> None:
     _repair_if_damaged(file)
     with ScanStore(file) as store:
         added = add_from(store, source, go_on_as_it=go_on_as_it)
-        click.echo(f"{added:,} scans added to {file}, which now has {store.count():,}.")
+        say(f"{added:,} scans added to {file}, which now has {store.count():,}.")
         tell_of_namesakes(store)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from handlens.cli.guards import say
 from handlens.errors import InputError
 from handlens.store.paths import DATA_FOLDER, STORE_NAME
 
@@ -70,7 +71,7 @@ def read_store(path: Path, work: Callable[["ScanStore"], _Result]) -> _Result:
     from handlens.store.repair import despite_damage
 
     def warn(problem: str) -> None:
-        click.ClickException(problem).show()
+        say(f"Error: {problem}", err=True)
         click.get_current_context().call_on_close(partial(sys.exit, 1))
 
     return despite_damage(existing_file(path), work, warn)

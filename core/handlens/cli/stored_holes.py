@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from handlens.cli.guards import say
 from handlens.cli.store_options import existing_store, read_store, store_option
 from handlens.store import hole_changes
 from handlens.store.hole_changes import hole_named
@@ -14,7 +15,7 @@ from handlens.store.scans import ScanStore
 @store_option
 def list_holes(path: Path) -> None:
     """List the holes, with their depths and instruments."""
-    click.echo("\n".join(read_store(path, hole_changes.describe_holes)) or "The store has no holes.")
+    say("\n".join(read_store(path, hole_changes.describe_holes)) or "The store has no holes.")
 
 
 @click.command()
@@ -24,9 +25,7 @@ def list_holes(path: Path) -> None:
 def rename(hole: str, new_name: str, path: Path) -> None:
     """Give a hole another name. Its handheld follows at the next sync."""
     with existing_store(path) as store:
-        click.echo(
-            f"{hole_changes.rename_hole(store, hole_named(store, hole), new_name):,} scans are now of {new_name}."
-        )
+        say(f"{hole_changes.rename_hole(store, hole_named(store, hole), new_name):,} scans are now of {new_name}.")
 
 
 @click.command()
@@ -37,7 +36,7 @@ def join(holes: tuple[str, ...], path: Path) -> None:
     with existing_store(path) as store, store.writing():
         names = hole_changes.namesakes(store).get(holes[0], []) if len(holes) == 1 else []
         name = hole_changes.join_holes(store, names or [hole_named(store, hole) for hole in holes])
-    click.echo(f"They are now one hole, {name}.")
+    say(f"They are now one hole, {name}.")
 
 
 @click.command()
@@ -52,5 +51,5 @@ def part(hole: str, path: Path) -> None:
 
 def tell_of_namesakes(store: ScanStore) -> None:
     for given, names in hole_changes.namesakes(store).items():
-        click.echo(f"Several holes were named {given}, and are kept apart: {', '.join(names)}.")
-        click.echo("  See handlens scans holes, and rename or join them.")
+        say(f"Several holes were named {given}, and are kept apart: {', '.join(names)}.")
+        say("  See handlens scans holes, and rename or join them.")

@@ -1,16 +1,18 @@
 """Bringing a store and a handheld up to date with each other.
 
-Each page is merged in one transaction with the cursor that follows it, so a sync can stop anywhere and be run again.
+Pages are merged in one transaction with the cursor that follows them, so a sync can stop anywhere and be run again.
 """
 
 import json
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from handlens.link.client import Client
-from handlens.link.errors import LinkError
+from handlens.link.errors import LinkError, UnreachableError
 from handlens.link.protocol import LARGEST_JSON_BYTES
 from handlens.store.exchange import (
     RECORDS_PER_PAGE,
@@ -25,6 +27,8 @@ from handlens.store.scans import ScanStore
 from handlens.store.schema import FORMAT_VERSION, RECORD_TABLES
 
 Progress = Callable[[int, int], None]
+Page = dict[str, Any]
+_PAGES_PER_COMMIT, _BATCH_S = 8, 0.5
 
 
 @dataclass
@@ -40,52 +44,68 @@ class Synced:
 def sync(client: Client, store: ScanStore, progress: Progress | None = None) -> Synced:
     """Fetch what is new on a handheld, and send it whatever it lacks of its own scans and the work on them.
 
-    `progress` is told after each page how many records have come, and how many there are in all.
+    `progress` is told every few pages how many records have come, and how many there are in all.
     """
     synced = Synced()
     _send(client, store, synced, _receive(client, store, synced, progress))
     return synced
 
 
-def _receive(client: Client, store: ScanStore, synced: Synced, progress: Progress | None) -> dict[str, Any]:
+def _receive(client: Client, store: ScanStore, synced: Synced, progress: Progress | None) -> Page:
     """Merge the handheld's pages, and return the last."""
-    received_key, sent_key = _keys(client)
     done = 0
-    for page in _pages(client, Cursor(*store.recall(received_key) or ())):
-        if page["tables"] or page["restarted"] or page.get("waiting"):
+    for pages in _batches(client, Cursor(*store.recall(_keys(client)[0]) or ())):
+        if news := [page for page in pages if page["tables"] or page["restarted"] or page.get("waiting")]:
             with store.writing():
-                for tables in filter(None, (page["tables"], page.get("waiting"))):
-                    # A handheld of the first release has no seals, and may be sending a damaged row.
-                    merged = merge_page(store, tables, was_sealed="format" in page)
-                    synced.scans += merged.scans
-                    synced.edits_received += len(merged.edits)
-                store.remember(received_key, page["cursor"])
-                if page["restarted"]:
-                    store.remember(sent_key, 0)
+                for page in news:
+                    _merge(client, store, page, synced)
+            done += sum(len(page["tables"].get(table, ())) for page in news for table in RECORD_TABLES)
             if progress:
-                done += sum(len(page["tables"].get(table, ())) for table in RECORD_TABLES)
-                progress(done, done + page["remaining"])
-    return page
+                progress(done, done + pages[-1]["remaining"])
+    return pages[-1]
 
 
-def _pages(client: Client, cursor: Cursor) -> Iterator[dict[str, Any]]:
-    """The pages after a cursor. Each is asked for while the one before it is being merged."""
+def _merge(client: Client, store: ScanStore, page: Page, synced: Synced) -> None:
+    received_key, sent_key = _keys(client)
+    # What has just come from the handheld need not be offered to it, unless it completes a record that was waiting.
+    has_nothing_to_send = (store.recall(sent_key) or 0) == store.last_change() and not (
+        page["restarted"] or page.get("waiting") or store.query("SELECT 1 FROM waiting LIMIT 1")
+    )
+    for tables in filter(None, (page["tables"], page.get("waiting"))):
+        # A handheld of the first release has no seals, and may be sending a damaged row.
+        merged = merge_page(store, tables, was_sealed="format" in page)
+        synced.scans += merged.scans
+        synced.edits_received += len(merged.edits)
+    store.remember(received_key, page["cursor"])
+    if has_nothing_to_send or page["restarted"]:
+        store.remember(sent_key, store.last_change() if has_nothing_to_send else 0)
 
-    def fetch(number: int, record: str) -> dict[str, Any]:
+
+def _batches(client: Client, cursor: Cursor) -> Iterator[list[Page]]:
+    """The pages after a cursor, a few for each commit. A batch is fetched while the one before it is merged."""
+
+    def fetch(number: int, record: str) -> Page:
         query = {"after": number, "record": record, "format": FORMAT_VERSION}
         return dict(client.connection.request("GET", "/changes", query))
 
-    page = fetch(*cursor)
+    def fetch_some(cursor: Sequence[Any]) -> list[Page]:
+        until_s, pages = time.monotonic() + _BATCH_S, [fetch(*cursor)]
+        with suppress(UnreachableError):  # these pages are kept, and the next request fails in its turn
+            while pages[-1]["remaining"] and len(pages) < _PAGES_PER_COMMIT and time.monotonic() < until_s:
+                pages.append(fetch(*pages[-1]["cursor"]))
+        return pages
+
+    pages = [fetch(*cursor)]
     with ThreadPoolExecutor(1) as thread:
-        while page["remaining"]:
-            following = thread.submit(fetch, *page["cursor"])
-            yield page
-            page = following.result()
-    yield page
+        while pages[-1]["remaining"]:
+            following = thread.submit(fetch_some, pages[-1]["cursor"])
+            yield pages
+            pages = following.result()
+    yield pages
 
 
-def _send(client: Client, store: ScanStore, synced: Synced, handheld: dict[str, Any]) -> None:
-    """`handheld` is its last page."""
+def _send(client: Client, store: ScanStore, synced: Synced, handheld: Page) -> None:
+    """Send a handheld, of which this is the last page, the records that it lacks."""
     sent_key = _keys(client)[1]
     if "format" not in handheld:
         if store.query("SELECT 1 FROM edits WHERE origin = ? LIMIT 1", [store.origin]):

@@ -38,7 +38,7 @@ def connect(path: Path) -> sqlite3.Connection:
     with store_errors(path, "open"):
         _refuse_a_stale_log(path)
         # Absolute, because SQLite takes the names "" and ":memory:" for stores that vanish on closing.
-        connection = sqlite3.connect(path.absolute(), isolation_level=None)
+        connection = sqlite3.connect(path.absolute(), isolation_level=None, check_same_thread=False)
         try:
             connection.row_factory = sqlite3.Row
             # EXTRA syncs at every commit, in either journal mode. fullfsync makes macOS do so too.

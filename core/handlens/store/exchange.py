@@ -209,8 +209,11 @@ def _rows(connection: sqlite3.Connection, table: str, ids: Collection[str]) -> l
     rows = connection.execute(statement, [json.dumps(list(ids))]).fetchall() if ids else []
     if len(rows) < len(ids):
         raise BadRowError(f"one of its {table} is missing")
-    names = list(columns(1)[table])  # later formats add columns at the end
-    plain = [dict(zip(names, seals.sound(table, row), strict=False)) for row in rows]
+    names = list(columns()[table])
+    plain = [seals.sound(table, dict(zip(names, row, strict=False))) for row in rows]
+    for column in names[len(columns(1)[table]) :]:  # what later formats have added is each store's own
+        for row in plain:
+            del row[column]
     for column in _blobs(table):
         for row in plain:
             row[column] = base64.b64encode(row[column]).decode()

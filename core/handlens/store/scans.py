@@ -36,7 +36,7 @@ _EVERYTHING = Search()
 class ScanStore:
     """One SQLite file, created if absent. When a method that writes returns, its data is synced to disk.
 
-    Use an instance from one thread. Other threads and processes open their own.
+    Use an instance from one thread at a time. Other threads and processes open their own.
     """
 
     def __init__(self, path: str | PathLike[str]) -> None:

@@ -7,31 +7,33 @@ import hashlib
 import json
 import math
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 from zlib import crc32
 
 from handlens.store.errors import BadRowError
 from handlens.store.schema import RECORD_TABLES, columns
 
 Row = dict[str, Any]
+_AnyRow = TypeVar("_AnyRow", Row, sqlite3.Row)
 # Worked out from other rows, so that a repair can make them again.
 _UNSEALED = ("seal", "status", "minerals", "shown_hole")
 
 
 @cache
-def _sealed_columns(table: str) -> tuple[list[str], list[str], list[str]]:
-    """A table's sealed columns that hold real numbers, blobs, and anything but blobs."""
+def _sealed_columns(table: str) -> tuple[list[str], list[str], Callable[[Any], tuple[Any, ...]]]:
+    """A table's sealed columns that hold real numbers, those that hold blobs, and a getter of all but the blobs."""
     kinds = {name: kind for name, kind in columns()[table].items() if name not in _UNSEALED}
     reals, blobs = ([name for name in kinds if kinds[name] == kind] for kind in ("REAL", "BLOB"))
-    return reals, blobs, [name for name in kinds if name not in blobs]
+    return reals, blobs, itemgetter(*(name for name in kinds if name not in blobs))
 
 
 def seal_of(table: str, row: Row | sqlite3.Row) -> int:
     """The seal of a row whose values are as SQLite gives them back."""
     _, blobs, others = _sealed_columns(table)
-    seal = crc32("\0".join([table, *[str(row[name]) for name in others]]).encode())
+    seal = crc32("\0".join([table, *map(str, others(row))]).encode())
     for name in blobs:
         seal = crc32(row[name], seal)
     return seal
@@ -49,11 +51,11 @@ def as_stored(table: str, row: Mapping[str, Any]) -> Row:
 def is_sound(table: str, row: Row | sqlite3.Row) -> bool:
     try:
         return bool(row["seal"] == seal_of(table, row))
-    except (TypeError, IndexError):  # damage to a value's type or to a column's name
+    except (TypeError, LookupError):  # damage to a value's type or to a column's name
         return False
 
 
-def sound(table: str, row: sqlite3.Row | None) -> sqlite3.Row:
+def sound(table: str, row: _AnyRow | None) -> _AnyRow:
     """Return a row that must be there, after checking its seal."""
     if row is None:
         raise BadRowError(f"one of its {table} is missing")
@@ -82,10 +84,10 @@ def replace(connection: sqlite3.Connection, table: str, rows: Sequence[Row], ver
     """Write rows with their seals. They all have the same columns."""
     if rows:
         names = [name for name in rows[0] if name != "seal"]
-        stored = (as_stored(table, row) for row in rows)
+        values_of, stored = itemgetter(*names), (as_stored(table, row) for row in rows)
         connection.executemany(
             f"{verb} INTO {table} ({', '.join(names)}, seal) VALUES ({'?, ' * len(names)}?)",
-            [[*map(row.__getitem__, names), seal_of(table, row)] for row in stored],
+            [(*values_of(row), seal_of(table, row)) for row in stored],
         )
 
 

@@ -43,6 +43,7 @@ class Keeper:
         *,
         has_bookmark: bool = True,
     ) -> None:
+        self._lent: ScanStore | None = None
         self.news: list[tuple[str, str]] = []
         self._path, self._heartbeat, self._lock = path, heartbeat, threading.Lock()
         self._has_bookmark, self._bookmark = has_bookmark, self._read_bookmark() if has_bookmark else {}
@@ -70,9 +71,10 @@ class Keeper:
 
     @contextmanager
     def borrowed(self) -> Iterator[ScanStore]:
-        """The store, for a moment's use by another thread. A repair waits for it."""
-        with self._lock, ScanStore(self._path) as store:
-            yield store
+        """A second connection to the store, for a moment's use by another thread. A repair waits for it."""
+        with self._lock:
+            self._lent = self._lent or ScanStore(self._path)
+            yield self._lent
 
     def tend(self) -> None:
         """Between presses: act on the check's verdict, move the bookmark, and empty the write-ahead log."""
@@ -87,7 +89,7 @@ class Keeper:
     def repair(self) -> None:
         self._stop_checking()
         with self._lock:
-            self.store.close()
+            self._close_connections()
             try:
                 self._replace_store()
             finally:
@@ -116,7 +118,13 @@ class Keeper:
     def close(self) -> None:
         self._stop_checking()
         self._checker.shutdown()
-        self.store.close()
+        with self._lock:
+            self._close_connections()
+
+    def _close_connections(self) -> None:
+        for store in filter(None, (self._lent, self.store)):
+            store.close()
+        self._lent = None
 
     def _open(self, sample_prefix: str) -> Logbook:
         with self._beating():  # a migration may take minutes

@@ -139,3 +139,12 @@ def test_the_tablet_and_the_commands_agree_on_minerals_and_days(tmp_path, monkey
         finally:
             patch.undo()
             time.tzset()
+
+
+def test_users_text_stays_text_on_a_terminal_and_in_a_spreadsheet(stores, tmp_path):
+    north = stores[0]
+    shown = run("scans", "edit", "--store", north.path, "--number", 1, "--note", "\x1b]0;x\x07vein\n=1+1;@a\r\n -2")
+    assert "\ufffd]0;x\ufffdvein" in shown.stdout
+    run("scans", "export", tmp_path / "out.csv", "--store", north.path)
+    note = next(csv.DictReader((tmp_path / "out.csv").open(newline="", encoding="utf-8")))["note"]
+    assert note == "\ufffd]0;x\ufffdvein\n'=1+1;'@a\r\n' -2"

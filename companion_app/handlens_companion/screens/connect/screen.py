@@ -107,6 +107,7 @@ class ConnectScreen(Screen):
             )
         warning = f"The scans from {paired.name} stay on this tablet."
         warning += f" Edits to {counted(status.unsent, 'scan')} have not reached it." if status.unsent else ""
+        warning += "" if status.live else " It is out of reach, so also choose Unpair in its own menu."
         forget = partial(ask, f"Forget {paired.name}?", warning, "Forget", partial(self._forget, paired), "danger")
         return Card(
             Row(Icon("handheld", colours.ink, 26, colours.ground), name, simulated, Badge(words, colours), gap=10),
