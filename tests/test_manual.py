@@ -141,7 +141,18 @@ def test_every_link_leads_to_a_page_and_heading(path):
 
 
 def test_every_source_file_that_a_page_names_exists():
-    folders = "benchmarks", "companion_app", "core", "device", "hw_tests", "scripts", "tests", "training"
+    folders = (
+        "benchmarks",
+        "companion_app",
+        "core",
+        "device",
+        "hw_tests",
+        "screenshots",
+        "scripts",
+        "soak",
+        "tests",
+        "training",
+    )
     files = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*.py")]
     named = {name for page in PAGES for name in re.findall(r"`([\w/]+\.py)`", page.read_text("utf-8"))}
     assert {name for name in named if not any(file.endswith(f"/{name}") for file in files)} == set()

@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from hw_tests.link.field_camp import contents, sync_with
@@ -90,6 +91,18 @@ def test_a_new_card_goes_on_well_beyond_its_backup(rig, by_menu):
     rig.scan("talc")
     assert (shown, rig.store.origin) == ("Store restored", origin)
     assert [entry.place.sample for entry in rig.store.entries()] == ["S0001", "S1002"]
+
+
+def test_a_cloned_card_makes_another_handheld_that_still_takes_edits(rig, tmp_path, monkeypatch):
+    rig.scan("talc")
+    first = rig.view.body.scan
+    clone = partial(monkeypatch.setattr, "handlens_device.fieldwork.keeper.board_serial", lambda: "other")
+    assert (restart(rig, clone), rig.store.origin != first.origin) == ("Another handheld", True)
+    sync_with(rig, tmp_path / "tablet.sqlite")
+    with ScanStore(tmp_path / "tablet.sqlite") as tablet:
+        tablet.edit(first.id, note="vein")
+    sync_with(rig, tmp_path / "tablet.sqlite")
+    assert rig.store.entry(first.id).note == "vein"
 
 
 def test_without_a_stick_nothing_is_written(rig):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 import handlens
+from handlens.api import load_identifier
 from handlens.calibration.measurement import Measurement
 from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
@@ -91,7 +92,7 @@ def add_traverse(store, count, *, hours_ago=48.0):
 def import_spectrum(store, axis_nm):
     """One band, as the sample "lone" at 7 m in the hole IM1."""
     reflectance = 0.5 - 0.2 * np.exp(-(((axis_nm - np.median(axis_nm)) / 30) ** 2))
-    spectra = Spectra(("lone",), axis_nm, reflectance[None], (Details(hole="IM1", from_m=7.0, to_m=7.0),))
-    importer = Importer(store, lambda *_: None)
+    spectra = Spectra(("lone",), axis_nm, reflectance[None], (Details(Place(None, "IM1", 7.0, 7.0)),))
+    importer = Importer(store, load_identifier())
     importer.survey(store.path, [spectra])
     list(importer.add(store.path, [spectra]))

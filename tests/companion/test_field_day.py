@@ -180,6 +180,7 @@ def test_the_handheld_is_never_sent_to_a_depth_that_was_not_meant(tablet, tmp_pa
         from handlens_companion.screens.live.steering import ask_to_rescan  # late, as it opens the window
 
         ask_to_rescan(app.services, app, "RC1", 36, 1)
+        tablet.settle()
         tablet.tap("Set")
         scan(tablet, "RC1 36-37 m")
         tablet.tap("Go on from DH8 121.5 m")

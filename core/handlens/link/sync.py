@@ -13,6 +13,7 @@ from typing import Any
 
 from handlens.link.client import Client
 from handlens.link.errors import LinkError, UnreachableError
+from handlens.link.keyring import Paired
 from handlens.link.protocol import LARGEST_JSON_BYTES
 from handlens.store.exchange import (
     RECORDS_PER_PAGE,
@@ -47,8 +48,16 @@ def sync(client: Client, store: ScanStore, progress: Progress | None = None) -> 
     `progress` is told every few pages how many records have come, and how many there are in all.
     """
     synced = Synced()
-    _send(client, store, synced, _receive(client, store, synced, progress))
+    handheld = _receive(client, store, synced, progress)
+    if origin_of(store, client.paired) != handheld["origin"]:
+        store.remember(f"origin of {client.paired.fingerprint}", handheld["origin"])
+    _send(client, store, synced, handheld)
     return synced
+
+
+def origin_of(store: ScanStore, paired: Paired) -> str:
+    """The origin under which a handheld took scans at the last sync, or nothing before the first."""
+    return str(store.recall(f"origin of {paired.fingerprint}") or "")
 
 
 def _receive(client: Client, store: ScanStore, synced: Synced, progress: Progress | None) -> Page:
@@ -95,13 +104,16 @@ def _batches(client: Client, cursor: Cursor) -> Iterator[list[Page]]:
                 pages.append(fetch(*pages[-1]["cursor"]))
         return pages
 
-    pages = [fetch(*cursor)]
-    with ThreadPoolExecutor(1) as thread:
-        while pages[-1]["remaining"]:
-            following = thread.submit(fetch_some, pages[-1]["cursor"])
-            yield pages
-            pages = following.result()
-    yield pages
+    # The first page is stored before more is asked for, so that even a link which keeps failing makes headway.
+    yield (pages := [fetch(*cursor)])
+    if pages[-1]["remaining"]:
+        pages = fetch_some(pages[-1]["cursor"])
+        with ThreadPoolExecutor(1) as thread:
+            while pages[-1]["remaining"]:
+                following = thread.submit(fetch_some, pages[-1]["cursor"])
+                yield pages
+                pages = following.result()
+        yield pages
 
 
 def _send(client: Client, store: ScanStore, synced: Synced, handheld: Page) -> None:
@@ -115,7 +127,7 @@ def _send(client: Client, store: ScanStore, synced: Synced, handheld: Page) -> N
         _post(client, waiting, synced)
         handheld = _receive(client, store, synced, None)
     while (sent := store.recall(sent_key) or 0) < store.last_change():
-        offer, reached = changes_of_own(store, sent, handheld["origin"])
+        offer, reached = changes_of_own(store, sent, handheld["origin"], handheld["other_origins"])
         wanted = client.connection.request("POST", "/records/offer", {"records": offer})["wanted"] if offer else []
         for start in range(0, len(wanted), RECORDS_PER_PAGE):
             for tables in _small_enough(store, wanted[start : start + RECORDS_PER_PAGE]):

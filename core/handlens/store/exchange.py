@@ -23,6 +23,7 @@ Tables = dict[str, list[Row]]
 # Small enough to get through a poor connection, and not to hold up the handheld's other threads.
 RECORDS_PER_PAGE = 200
 CHANGES_PER_OFFER = 5000
+_OTHER_ORIGINS = "SELECT DISTINCT origin FROM scans WHERE origin < :own OR origin > :own"
 
 
 class Cursor(NamedTuple):
@@ -66,6 +67,7 @@ def changes_after(store: ScanStore, cursor: Cursor, reader_format: int = FORMAT_
     remaining = store.last_change() - end.number
     return {
         "origin": store.origin,
+        "other_origins": [] if remaining else [one for (one,) in store.query(_OTHER_ORIGINS, {"own": store.origin})],
         "format": FORMAT_VERSION,
         "restarted": not known,
         "cursor": list(end),
@@ -101,8 +103,13 @@ def waiting_page(store: ScanStore, origin: str) -> Tables:
     return {table: rows for table, rows in tables.items() if rows}
 
 
-def changes_of_own(store: ScanStore, number: int, origin: str) -> tuple[list[list[str]], int]:
-    """The table and id of the next records that belong to the scans of `origin`, and the change that they reach."""
+def changes_of_own(
+    store: ScanStore, number: int, origin: str, others: Collection[str] = ()
+) -> tuple[list[list[str]], int]:
+    """The table and id of the next records that belong to the scans of `origin`, and the change that they reach.
+
+    A handheld may also hold scans of `others`, as from a moved card. It is offered their answers and edits alone.
+    """
     changes = store.query(
         "SELECT number, kind, record, coalesce("
         "(SELECT origin FROM wavelength_checks WHERE id = record AND kind = 'wavelength_checks'), "
@@ -111,7 +118,10 @@ def changes_of_own(store: ScanStore, number: int, origin: str) -> tuple[list[lis
         "ELSE (SELECT scan FROM edits WHERE id = record) END)) FROM changes WHERE number > ? ORDER BY number LIMIT ?",
         [number, CHANGES_PER_OFFER],
     )
-    return [[kind, record] for _, kind, record, of in changes if of == origin], changes[-1][0] if changes else number
+    offer = [
+        [kind, id_] for _, kind, id_, of in changes if of == origin or (of in others and kind in ("answers", "edits"))
+    ]
+    return offer, changes[-1][0] if changes else number
 
 
 def lacking(store: ScanStore, offered: object) -> list[list[str]]:

@@ -77,6 +77,24 @@ def join_holes(store: ScanStore, names: Sequence[str]) -> str:
         return store.entry(scans[0]["id"]).place.hole or given
 
 
+def name_on_handheld(store: ScanStore, name: str, origin: str) -> str:
+    """The name under which the handheld of this origin can add scans to a hole."""
+    with store.reading() as connection:
+        given = given_name(connection, name) or name
+    if store.query("SELECT 1 FROM scans WHERE hole = ? AND origin = ? AND shown_hole != ?", [given, origin, name]):
+        raise InputError(f"this handheld has another hole named {given}: rename one of the two first")
+    return given
+
+
+def share_hole(store: ScanStore, scan_id: str, origin: str) -> None:
+    """Let the handheld of this origin add to a scan's hole, and not start another of its name."""
+    with store.writing() as connection:
+        name = store.entry(scan_id).place.hole
+        origins = {one for (one,) in store.query("SELECT DISTINCT origin FROM scans WHERE shown_hole = ?", [name])}
+        if name and origin and origin not in origins:
+            hole_work.set_joined(connection, [name], sorted({*origins, origin}))
+
+
 def part_hole(store: ScanStore, name: str) -> None:
     """Undo the joining of several handhelds' holes."""
     with store.writing() as connection:

@@ -296,7 +296,8 @@ class ScanStore:
             return seals.sound("scans", rows[0])
 
     def _identity(self) -> sqlite3.Row:
-        return seals.sound("store", self._connection.execute("SELECT rowid, * FROM store").fetchone())
+        row: sqlite3.Row | None = self._connection.execute("SELECT rowid, * FROM store").fetchone()
+        return seals.sound("store", row)
 
     def _found_rows(self, search: Search) -> Iterator[sqlite3.Row]:
         """The rows that a search finds, in pages: an open cursor would keep the log from being emptied."""

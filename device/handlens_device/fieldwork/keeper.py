@@ -19,6 +19,7 @@ from handlens.store.repair import check, repair
 from handlens.store.scans import ScanStore
 from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.fieldwork.progress import Progress
+from handlens_device.system.board import board_serial
 
 _Result = TypeVar("_Result")
 BOOKMARK_NAME, _BOOKMARK_FORMAT = "bookmark.json", 1
@@ -157,7 +158,12 @@ class Keeper:
     def _follow_bookmark(self, *, is_repaired: bool = False) -> None:
         """Go on from the bookmark if the store is behind it, so that no number or depth is given out twice."""
         store, bookmark = self.store, self._bookmark
-        if bookmark.get("origin") == store.origin:
+        if bookmark.get("origin") == store.origin and bookmark["board"] != board_serial():
+            # A cloned card. Under one origin, two handhelds' holes of one name could not be told apart.
+            store.become(str(uuid.uuid4()), store.last_sequence())
+            self.logbook.start_spots(self.logbook.progress.next_sample)
+            self.news.append(("Another handheld", "This card was in another one. Its holes and this one's stay apart."))
+        elif bookmark.get("origin") == store.origin:
             is_behind = bookmark["last_sequence"] > store.last_sequence()
             if is_behind or (bookmark["progress"] and not self.logbook.is_saved):
                 store.become(store.origin, max(bookmark["last_sequence"], store.last_sequence()))
@@ -183,6 +189,7 @@ class Keeper:
     def _move_bookmark(self) -> None:
         store = self.store
         now = {
+            "board": board_serial(),
             "origin": store.origin,
             "last_sequence": store.last_sequence(),
             "progress": asdict(self.logbook.progress),
@@ -202,6 +209,7 @@ class Keeper:
             saved = json.loads(self._path.with_name(BOOKMARK_NAME).read_bytes())
             Progress.from_dict(saved["progress"])
             return {
+                "board": saved["board"],
                 "origin": str(saved["origin"]),
                 "last_sequence": int(saved["last_sequence"]),
                 "progress": saved["progress"],

@@ -1,6 +1,5 @@
 """The handheld's own certificate, made at its first start."""
 
-import re
 import ssl
 import subprocess
 import sys
@@ -11,8 +10,7 @@ from handlens.errors import HandlensError, InputError
 from handlens.link.codes import mark_of
 from handlens.link.private_files import write_private
 from handlens.link.protocol import fingerprint_of
-
-_BOARD_SERIAL = Path("/sys/firmware/devicetree/base/serial-number")
+from handlens_device.system.board import BOARD_SERIAL, board_serial
 
 
 @dataclass(frozen=True)
@@ -22,10 +20,9 @@ class Identity:
     tls: ssl.SSLContext
 
 
-def secrets_folder(data_folder: Path, board_serial: Path = _BOARD_SERIAL) -> Path:
+def secrets_folder(data_folder: Path, serial_file: Path = BOARD_SERIAL) -> Path:
     """The folder of this Raspberry Pi's own keys, so that a cloned memory card makes a second handheld, not a twin."""
-    serial = re.sub(r"\W", "", board_serial.read_text(errors="replace")) if board_serial.exists() else ""
-    return data_folder / f"link-{serial}".rstrip("-")
+    return data_folder / f"link-{board_serial(serial_file)}".rstrip("-")
 
 
 def load_identity(folder: Path) -> Identity:

@@ -1,10 +1,16 @@
 """Telling the handheld which hole and depth come next."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from handlens.errors import InputError
 from handlens.holes.intervals import metres
 from handlens.link.state import HoleState
+from handlens.link.sync import origin_of
+from handlens.store.hole_changes import name_on_handheld, share_hole
+from handlens.store.scans import ScanStore
+from handlens.store.search import Search
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.services import Services
 from handlens_companion.widgets.dialogs import Dialog
@@ -19,6 +25,7 @@ def ask_for_depth(
     hole: HoleState | None,
     explanation: str = "",
     interrupted: HoleState | None = None,
+    when_set: Callable[[], object] = lambda: None,
 ) -> None:
     """Open the dialog that sets the next depth, filled from `hole`. Live then leads back to `interrupted`."""
     seen = services.link.status.hole
@@ -50,6 +57,7 @@ def ask_for_depth(
 
         def done(_: object) -> None:
             dialog.close()
+            when_set()
             services.interrupted = interrupted
             navigator.go("Live")
 
@@ -83,10 +91,22 @@ def ask_to_rescan(services: Services, navigator: Navigator, hole: str, from_m: f
     if not (state := services.link.status.live):
         services.complain("the handheld is out of reach: use Go to a depth in its own menu")
         return
-    habits = state.hole or HoleState(hole, from_m, length_m, spots=1, tray_m=0)
-    words = "The next scan replaces the one at this depth. Live then offers to go on from where you were."
-    detour = replace(habits, name=hole, next_m=from_m, interval_m=length_m)
-    ask_for_depth(services, navigator, detour, words, services.interrupted or state.hole)
+    paired = services.link.status.paired
+
+    def prepare(store: ScanStore) -> tuple[str, str, str]:
+        origin = origin_of(store, paired) if paired else ""
+        return name_on_handheld(store, hole, origin), next(store.entries(Search(hole=hole))).id, origin
+
+    def ask(prepared: tuple[str, str, str]) -> None:
+        name, scan_id, origin = prepared
+        habits = state.hole or HoleState(name, from_m, length_m, spots=1, tray_m=0)
+        words = "The next scan replaces the one at this depth. Live then offers to go on from where you were."
+        detour = replace(habits, name=name, next_m=from_m, interval_m=length_m)
+        # Another handheld may have taken the hole.
+        share = partial(services.library.run, partial(share_hole, scan_id=scan_id, origin=origin))
+        ask_for_depth(services, navigator, detour, words, services.interrupted or state.hole, share)
+
+    services.library.run(prepare, ask)
 
 
 def _within(field: Field, least: float, most: float) -> float:
