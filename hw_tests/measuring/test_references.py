@@ -1,15 +1,17 @@
 """The screen asks for what has gone stale, and the handheld finds its way back from a pulled cable."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
-from hw_tests.rig import MYLAR, WHITE, rewrite
+from hw_tests.rig import MYLAR, WHITE, rewrite, rock
 
 from handlens.calibration.wavelength_fit import fit_wavelengths
 from handlens_device.controls.feedback import Cue
 from handlens_device.controls.keys import Key
 from handlens_device.fieldwork.steps import Step
+from handlens_device.measuring.white_record import WhiteRecord
 from handlens_device.simulators.targets import grey
 
 DAWN = datetime(2026, 6, 1, 6, tzinfo=UTC)
@@ -51,9 +53,8 @@ def test_warming_up_is_noticed_between_presses_and_a_rock_is_refused_as_the_whit
 
 
 def test_a_rock_without_bands_is_refused_as_the_first_white_after_a_restart(rig):
-    rig.scan("talc")
     rig.switch_on()
-    rig.scan(grey(0.55), grey(0.55))
+    rig.scan(grey(0.55), grey(0.93))
     assert (rig.view.body.title, rig.handheld.step) == ("White NOT taken", Step.REFERENCES)
     rig.scan(WHITE)
     assert rig.view.body.title == "Dark and white taken"
@@ -128,9 +129,28 @@ def test_another_units_calibration_is_not_used(off):
 
 def test_another_units_white_is_not_compared_with(rig):
     rig.scan("talc")
-    rewrite(rig.store, "UPDATE instruments SET serial_number = 'other'")
+    other = replace(rig.handheld.probe.cycle.spectrometer.instrument, serial_number="other")
+    assert WhiteRecord(rig.store, other, simulated=True).recall() is None
+
+
+def test_the_newest_scans_white_is_enrolled_in_a_store_that_has_kept_none(rig):
+    rig.scan("talc")
+    rig.store.query("DELETE FROM state WHERE name GLOB 'whites of *'")
     rig.switch_on()
-    assert rig.handheld.probe.cycle.last_good_references is None
+    rig.scan(grey(0.7))
+    assert rig.view.body.title == "White NOT taken"
+
+
+def test_scans_are_tagged_when_the_panel_shows_that_their_white_had_bands(off):
+    off.switch_on()
+    off.scan(replace(WHITE, reflectance=0.85 * WHITE.reflectance + 0.15 * rock("kaolinite").reflectance))
+    off.press(Key.LEFT)
+    off.scan("talc", "calcite")
+    off.switch_on()
+    off.get_ready()
+    off.scan("talc")
+    assert [entry.tags for entry in off.store.entries()] == [("doubtful white",), ("doubtful white",), ()]
+    assert any("Scans 1 to 2 used it" in getattr(view.body, "text", "") for view in off.views)
 
 
 def test_a_pulled_cable_is_found_and_recovered_from_with_no_press(off):

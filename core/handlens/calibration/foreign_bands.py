@@ -25,21 +25,21 @@ _RESOLUTIONS_NM = (8.0, 18.0, 30.0)
 _SHIFTS_IN_CELLS = range(-3, 4)
 _FEWEST_CELLS = 30
 
-_LEAST_SIGNIFICANCE = 5.0
+LEAST_SIGNIFICANCE = 5.0
 
 
-def has_foreign_bands(wavelength_nm: Floats, light: Floats, ripple: float) -> bool:
-    """Whether the light shows a material's bands, which a white panel lacks.
+def band_significance(wavelength_nm: Floats, light: Floats, ripple: float) -> float:
+    """How clearly the light shows a material's bands, in standard errors. A panel stays under LEAST_SIGNIFICANCE.
 
     `light` is (pixels,) in any unit, on an axis that runs either way. What is not above zero is skipped.
 
     `ripple` is the RMS share by which it may stray from smoothness even on an instrument without noise.
     """
+    significances = []
     for low_nm, high_nm, pieces in _WINDOWS:
         inside = (wavelength_nm >= low_nm) & (wavelength_nm <= high_nm) & (light > 0)
-        if _significance(wavelength_nm[inside], np.log(light[inside]), pieces, ripple) > _LEAST_SIGNIFICANCE:
-            return True
-    return False
+        significances.append(_significance(wavelength_nm[inside], np.log(light[inside]), pieces, ripple))
+    return max(significances)
 
 
 def _significance(wavelength_nm: Floats, log_light: Floats, pieces: int, ripple: float) -> float:

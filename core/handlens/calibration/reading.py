@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from handlens.arrays import Bools, Floats
 
 
@@ -19,6 +21,11 @@ class Instrument:
     serial_number: str
     wavelength_nm: Floats
     saturation_counts: float | None = None
+
+    def is_same_unit(self, other: "Instrument") -> bool:
+        """Whether both are one unit with one factory axis. A calibration or a white holds for no other."""
+        names, other_names = ((each.driver, each.model, each.serial_number) for each in (self, other))
+        return names == other_names and np.array_equal(self.wavelength_nm, other.wavelength_nm)
 
 
 @dataclass(frozen=True, eq=False)

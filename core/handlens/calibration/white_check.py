@@ -7,19 +7,17 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.calibration.errors import CalibrationError
-from handlens.calibration.foreign_bands import has_foreign_bands
+from handlens.calibration.foreign_bands import LEAST_SIGNIFICANCE, band_significance
+from handlens.calibration.lamp_curve import LampCurve
 from handlens.calibration.reading import Reading
 from handlens.calibration.references import References
 from handlens.calibration.signal import level_and_noise
 
 _MOST_UNSTEADINESS = 0.03
 _MOST_WHITE_NOISE = 0.02
-_LEAST_SHARE_OF_LAST_WHITE = 0.8
 _BRIGHTEST_ROCK = 1.15
-# The instrument's own marks cancel between two whites, so much weaker bands show there.
-_RIPPLE_OF_A_LAMP, _RIPPLE_BETWEEN_WHITES = 0.01, 0.003
-_HAS_BANDS = "this has absorption bands, so it is a rock, Mylar or a dirty panel: use the clean white panel"
-_OR_FORGET_IT = 'or choose "Lamp or probe changed"'
+_RIPPLE_OF_A_LAMP = 0.01
+HAS_BANDS = "this has absorption bands, so it is a rock, Mylar or a dirty panel: use the clean white panel"
 
 
 def require_steady(factory_nm: Floats, references: References, white_again: Reading) -> None:
@@ -31,30 +29,13 @@ def require_steady(factory_nm: Floats, references: References, white_again: Read
         raise CalibrationError("the white is not steady: hold the probe still on the panel, and let the lamp warm up")
 
 
-def require_no_bands(factory_nm: Floats, references: References) -> None:
+def require_no_bands(factory_nm: Floats, lamp: LampCurve) -> None:
     """Refuse a white that shows bands, which needs no earlier white.
 
     A pale rock without bands, such as vein quartz, passes.
     """
-    lamp = references.light_counts * references.usable() / references.panel.reflectance(factory_nm)
-    if has_foreign_bands(factory_nm, lamp, _RIPPLE_OF_A_LAMP):
-        raise CalibrationError(_HAS_BANDS)
-
-
-def require_like_last(factory_nm: Floats, last: References, new: References) -> None:
-    """Refuse a white that is unlike the last one.
-
-    The two may differ in exposure, but not in gain. A brighter white passes: then the last one was the worse.
-    """
-    ratio = np.full(factory_nm.shape, np.nan)
-    np.divide(_light_rate(new), _light_rate(last), ratio, where=last.usable())
-    level = float(np.nanmedian(ratio))
-    if level < _LEAST_SHARE_OF_LAST_WHITE:
-        raise CalibrationError(
-            f"this is only {max(level, 0):.0%} as bright as the last white: use the clean white panel, {_OR_FORGET_IT}"
-        )
-    if level < 1 and has_foreign_bands(factory_nm, ratio, _RIPPLE_BETWEEN_WHITES):
-        raise CalibrationError(f"{_HAS_BANDS}, {_OR_FORGET_IT}")
+    if band_significance(factory_nm, lamp.light, _RIPPLE_OF_A_LAMP) > LEAST_SIGNIFICANCE:
+        raise CalibrationError(HAS_BANDS)
 
 
 def outshines(references: References, sample: Reading) -> bool:
@@ -65,7 +46,3 @@ def outshines(references: References, sample: Reading) -> bool:
     return not references.saturates(sample) and bool(
         np.nanmedian(references.relative_to_white(sample)) > _BRIGHTEST_ROCK
     )
-
-
-def _light_rate(references: References) -> Floats:
-    return references.light_counts / (references.white.exposure_ms or 1.0)

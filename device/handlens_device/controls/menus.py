@@ -75,7 +75,7 @@ class Menus:
             ("Go on with a hole", self._resume_hole, progress.latest_hole),
             ("Spot samples" if in_hole else "Sample number", self._spot_samples, True),
             ("Check wavelengths", lambda: Step.WAVELENGTHS, True),
-            ("Lamp or probe changed", self._forget_last_white, self._probe.will_compare_white()),
+            ("Lamp or probe changed", self._forget_whites, self._probe.will_compare_white()),
             ("Kind of deposit", partial(choose_preset, self._models), True),
             ("Link and models", self._link_and_models, True),
             ("Backup", partial(_pick, "Backup", self._backup_items), True),
@@ -196,11 +196,11 @@ class Menus:
         self._logbook.start_spots(number)
         return Notice("Spot samples", "Each press takes the next number.")
 
-    def _forget_last_white(self) -> Dialogue[Outcome]:
-        if not (yield from confirm("Forget the last white?", "The next one may be dimmer. Be sure to use the panel.")):
+    def _forget_whites(self) -> Dialogue[Outcome]:
+        if not (yield from confirm("Forget the whites?", "The next one is enrolled. Be sure to use the panel.")):
             return None
-        self._probe.forget_last_white()
-        return Notice("Last white forgotten", "Put the probe on the clean white panel.")
+        self._probe.forget_whites()
+        return Notice("Whites forgotten", "Put the probe on the clean white panel.")
 
     def _shut_down(self) -> Dialogue[Outcome]:
         return Key.POWER if (yield from confirm("Shut down?", "Every scan is saved.")) else None

@@ -18,7 +18,8 @@ _log = logging.getLogger(__name__)
 
 
 def take_references(probe: Probe) -> tuple[Body, Cue]:
-    return prompts.references_notice(probe.cycle.take_references()), Cue.DONE
+    white = probe.take_references()
+    return prompts.references_notice(white), Cue.DOUBT if white.doubted_scans else Cue.DONE
 
 
 def check_wavelengths(probe: Probe) -> tuple[Body, Cue]:

@@ -8,6 +8,8 @@ from typing import Self
 
 from handlens.calibration import signal, white_check
 from handlens.calibration.errors import CalibrationError, ReferencesNeededError
+from handlens.calibration.known_whites import KnownWhites
+from handlens.calibration.lamp_curve import LampCurve
 from handlens.calibration.measurement import Measurement
 from handlens.calibration.panel import SPECTRALON, WhitePanel
 from handlens.calibration.reading import Reading
@@ -27,8 +29,8 @@ class ScanCycle:
     """Lights the lamp of one spectrometer, and holds its references and calibration. `close` puts the lamp out.
 
     `simulated` has no default, because a driver cannot tell. `set_lamp` replaces the instrument's own lamp line.
-    `temperature_c` is the latest that the instrument gave. A new white is compared with `last_good_references`.
-    Carry that and `calibration` over to the cycle of a reconnected instrument. `measured_standard` is the measurement
+    `temperature_c` is the latest that the instrument gave. A new white is compared with `known_whites`.
+    Carry those and `calibration` over to the cycle of a reconnected instrument. `measured_standard` is the measurement
     behind the latest calibration, for the history of checks.
     """
 
@@ -45,7 +47,7 @@ class ScanCycle:
         self.spectrometer = spectrometer
         self.settings = settings
         self.simulated = simulated
-        self.last_good_references: References | None = None
+        self.known_whites: KnownWhites | None = None
         self.calibration: WavelengthCalibration | None = None
         self.measured_standard: Measurement | None = None
         self.temperature_c: float | None = None
@@ -94,7 +96,7 @@ class ScanCycle:
         self._held.drop("there is no dark and white, since the last attempt failed")
         with self._lamp_off_on_failure():
             self._lamp.switch_and_settle(True)
-            self._compare_before_gain_changes()
+            is_brighter = self._compare_before_gain_changes()
             exposure_ms = choose_exposure_ms(self.spectrometer)
             dark = self._read_dark(exposure_ms)
             white = self._read(exposure_ms, self.settings.reference_averages)
@@ -102,10 +104,12 @@ class ScanCycle:
         references, factory_nm = References(dark, white, self._panel), self.spectrometer.instrument.wavelength_nm
         references.check()
         white_check.require_steady(factory_nm, references, white_again)
-        self._compare_with_last_white(references)
-        if self.settings.look_for_bands_in_white:
-            white_check.require_no_bands(factory_nm, references)
-        self.last_good_references = references
+        lamp = LampCurve.of(factory_nm, references)
+        before = self.known_whites
+        known = before.after(factory_nm, lamp, is_brighter=is_brighter) if before else KnownWhites(lamp, lamp)
+        if self.settings.look_for_bands_in_white and known.enrolled is lamp:
+            white_check.require_no_bands(factory_nm, lamp)
+        self.known_whites = known
         self._held.hold(references)
         return references
 
@@ -173,19 +177,22 @@ class ScanCycle:
             raise ReferencesNeededError(f"{reason}: put the probe on the white panel")
         return self.references
 
-    def _compare_before_gain_changes(self) -> None:
-        """Compare the target with the last white, at the old gain.
+    def _compare_before_gain_changes(self) -> bool:
+        """Refuse a target that is dimmer than the last white at its gain, and return whether it is much brighter.
 
         How a gain scales the signal is not known, so a new one would hide how dark the target is.
         """
-        if (last := self.last_good_references) is not None and last.white.gain is not None:
-            reading = self._read(last.white.exposure_ms, self.settings.sample_averages)
-            self._compare_with_last_white(References(last.dark, reading))
-
-    def _compare_with_last_white(self, new: References) -> None:
-        last = self.last_good_references
-        if last is not None and (last.white.gain, last.white.counts.size) == (new.white.gain, new.white.counts.size):
-            white_check.require_like_last(self.spectrometer.instrument.wavelength_nm, last, new)
+        known, factory_nm = self.known_whites, self.spectrometer.instrument.wavelength_nm
+        if known is None or known.last.gain is None:
+            return False
+        reading = self._read(None, self.settings.sample_averages)
+        if reading.gain != known.last.gain:
+            return False
+        if reading.saturated.any():
+            return True
+        lamp = LampCurve.of(factory_nm, References(self._read_dark(None), reading, self._panel))
+        known.require_as_bright(factory_nm, lamp)
+        return known.is_outshone_by(factory_nm, lamp)
 
     def _read_dark(self, exposure_ms: float | None) -> Reading:
         dark = self.spectrometer.measure_own_dark(self.settings.reference_averages)

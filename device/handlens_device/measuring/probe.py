@@ -3,27 +3,38 @@
 import math
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
-from typing import cast
+from typing import NamedTuple, cast
 
 from handlens.arrays import Floats
+from handlens.calibration.known_whites import KnownWhites
 from handlens.calibration.measurement import Measurement
 from handlens.calibration.panel import SPECTRALON, WhitePanel
 from handlens.calibration.reading import Instrument
 from handlens.calibration.references import References
 from handlens.calibration.schedule import CheckSchedule, check_due
 from handlens.errors import InputError
+from handlens.store.errors import StoreError
 from handlens.store.records import WavelengthCheck
 from handlens.store.scans import ScanStore
 from handlens_device.drivers.spectrometer import InstrumentError, Spectrometer
 from handlens_device.measuring.cycle import ScanCycle
+from handlens_device.measuring.white_record import WhiteRecord
 from handlens_device.settings.measurement import CycleSettings
 from handlens_device.system.clock import Clock
 
 _READ_TEMPERATURE_EVERY_S = 5.0
 _CHECK_PUT_OFF_FOR_S = 3600.0
 _DEFAULT_SCHEDULE = CheckSchedule()
+
+
+class NewWhite(NamedTuple):
+    """An accepted white. `doubted_scans` are the numbers of those whose white it has shown to have had bands."""
+
+    references: References
+    is_enrolled: bool
+    doubted_scans: list[int]
 
 
 class Probe:
@@ -112,12 +123,26 @@ class Probe:
     def put_off_wavelength_check(self) -> None:
         self._check_put_off_until_s = self._monotonic_s() + _CHECK_PUT_OFF_FOR_S
 
-    def will_compare_white(self) -> bool:
-        """Whether a white is needed, and must be like the last one."""
-        return not self.problem and bool(self.cycle.references_needed() and self.cycle.last_good_references)
+    def take_references(self) -> NewWhite:
+        """Take a dark and a white, and keep the white for later ones to be compared with."""
+        cycle, before = self.cycle, self.cycle.known_whites
+        references = cycle.take_references()
+        known, record = cast(KnownWhites, cycle.known_whites), self._white_record(cycle)
+        doubted: list[int] = []
+        with suppress(StoreError):  # the white holds all the same, and the next scan reports a full or damaged store
+            if before and before.last_had_bands(cycle.spectrometer.instrument.wavelength_nm, known.last):
+                doubted = record.tag_scans_of(before.last)
+            record.keep(known)
+        return NewWhite(references, known.enrolled is known.last, doubted)
 
-    def forget_last_white(self) -> None:
-        self.cycle.last_good_references = None
+    def will_compare_white(self) -> bool:
+        """Whether a white is needed, and must be like those before."""
+        return not self.problem and bool(self.cycle.references_needed() and self.cycle.known_whites)
+
+    def forget_whites(self) -> None:
+        """Have the next white enrolled, whatever those before were like."""
+        self._white_record(self.cycle).keep(None)
+        self.cycle.known_whites = None
 
     def close(self) -> None:
         """Put the lamp out and release the port."""
@@ -126,24 +151,21 @@ class Probe:
     def _connect(self) -> None:
         spectrometer = self._opened.enter_context(self._open_spectrometer())
         cycle, earlier = self._opened.enter_context(self._start_cycle(spectrometer)), self._cycle
-        if earlier and _unit(earlier.spectrometer.instrument) == _unit(spectrometer.instrument):
-            cycle.last_good_references = earlier.last_good_references
+        if earlier and earlier.spectrometer.instrument.is_same_unit(spectrometer.instrument):
+            cycle.known_whites = earlier.known_whites
         else:
             checks = self._store.wavelength_checks()
             own_checks = (check for check in checks if self._is_own(check.measurement, spectrometer.instrument))
             self.last_check, self._checked_at_s = next(own_checks, None), None
-            cycle.last_good_references = self._stored_references(spectrometer.instrument)
+            cycle.known_whites = self._white_record(cycle).recall()
         cycle.calibration = self.last_check.calibration if self.last_check else None
         self._cycle, self.problem = cycle, None
 
-    def _stored_references(self, instrument: Instrument) -> References | None:
-        """The last scan's references, or a dark rock without bands would pass as the first white after a restart."""
-        newest = self._store.newest()
-        measurement = self._store.scan(newest.id).measurement if newest else None
-        return measurement.references if measurement and self._is_own(measurement, instrument) else None
+    def _white_record(self, cycle: ScanCycle) -> WhiteRecord:
+        return WhiteRecord(self._store, cycle.spectrometer.instrument, simulated=self.simulated)
 
     def _is_own(self, measurement: Measurement, instrument: Instrument) -> bool:
-        return _unit(measurement.instrument) == _unit(instrument) and measurement.simulated == self.simulated
+        return measurement.instrument.is_same_unit(instrument) and measurement.simulated == self.simulated
 
     def _check_age_s(self) -> float | None:
         """The age of the last wavelength check.
@@ -154,13 +176,3 @@ class Probe:
             return self._monotonic_s() - self._checked_at_s
         check, now = self.last_check, self._clock.now()
         return (now.time - check.taken_at).total_seconds() if check and check.time_source and now.source else None
-
-
-def _unit(instrument: Instrument) -> tuple[str, str, str, bytes]:
-    """What identifies a unit. A calibration holds only for the unit, and the factory axis, that it was made on."""
-    return (
-        instrument.driver,
-        instrument.model,
-        instrument.serial_number,
-        instrument.wavelength_nm.astype(float).tobytes(),
-    )

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from handlens.calibration.references import References
 from handlens.store.records import WavelengthCheck
 from handlens.store.summary import stored_minerals
 from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.fieldwork.progress import metres
 from handlens_device.fieldwork.steps import Step
-from handlens_device.measuring.probe import Probe
+from handlens_device.measuring.probe import NewWhite, Probe
+from handlens_device.measuring.white_record import DOUBTFUL_WHITE
 from handlens_device.screen.view import Body, Notice, Tone, View
 from handlens_device.screen.wording import sentence
 
@@ -63,9 +63,19 @@ def step_notice(step: Step, probe: Probe, logbook: Logbook) -> Notice:
     return Notice(title, "\n".join([*lines, f"Next: {logbook.next_place}."]), tone)
 
 
-def references_notice(references: References) -> Notice:
+def references_notice(new: NewWhite) -> Notice:
+    if doubted := new.doubted_scans:
+        scans = (
+            f"Scans {doubted[0]} to {doubted[-1]} used it, and are"
+            if doubted[1:]
+            else f"Scan {doubted[0]} used it, and is"
+        )
+        text = f'It was a rock or a dirty panel. {scans} tagged "{DOUBTFUL_WHITE}". Rescan, with this good white.'
+        return Notice("The last white was wrong", text, Tone.PROBLEM)
+    references = new.references
     dark, white = references.dark, references.white
-    lines = [] if white.exposure_ms is None else [f"Exposure {white.exposure_ms:.3g} ms"]
+    lines = ["Panel enrolled: later whites must match it." if new.is_enrolled else "It matches the enrolled panel."]
+    lines += [] if white.exposure_ms is None else [f"Exposure {white.exposure_ms:.3g} ms"]
     lines.append(f"Dark {np.median(dark.counts):.5g}, white up to {white.counts[references.usable()].max():.5g}")
     return Notice("Dark and white taken", "\n".join([*lines, f"Panel: {references.panel.name}"]))
 
