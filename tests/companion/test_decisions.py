@@ -99,7 +99,7 @@ def test_a_contact_inside_a_sample_is_exported_as_the_geologists(store, sheet):
     decisions = Decisions().move(sheet.hole, sheet.log.contacts[0], 10.3)
     rows = domain_table(HoleDesk().sheet(store, "RC1", {sheet.key: Choices(decisions=decisions)}))
     assert (rows[0]["to_m"], rows[1]["top_decision"], rows[1]["top_strength"]) == ("10.3", "moved", "")
-    assert {row["unsampled_m"] for row in rows} == {"0"}
+    assert [row["unsampled_m"] for row in rows] == ["0", "0", "0", "1", "0", "0"]  # the noisy scan at 36 m
 
 
 def test_a_domain_of_one_saturated_scan_has_no_minerals(store, sheet):
@@ -122,9 +122,9 @@ def test_two_confirmed_minerals_of_a_group_are_one_sighting_in_a_domain(store, s
     for scan_id in sheet.data.scan_ids[:3]:
         store.edit(scan_id, confirmed=["calcite", "dolomite"])
     sheet = HoleDesk().sheet(store, "RC1")
-    assert (sheet.data.intervals[0].label, sheet.log.domains[0].answer.label) == (
+    assert (sheet.data.intervals[0].label, sheet.log.domains[0].label) == (
         "calcite + dolomite",
-        "kaolinite",
+        "mixed: kaolinite 70%, carbonate 30%",
     )
 
 

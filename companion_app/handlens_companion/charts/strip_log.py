@@ -165,7 +165,8 @@ class StripLog(Surface):
             top, base = min(self.depths.pixel(block.from_m), lane.top), max(self.depths.pixel(block.to_m), lane.y)
             if top <= base:
                 continue
-            paint.fill(Area(lane.x, base, lane.width, max(top - base, dp(2))), block.colour, opacity=block.opacity)
+            left, right = (lane.x + share * lane.width for share in block.across)
+            paint.fill(Area(left, base, right - left, max(top - base, dp(1))), block.colour, opacity=block.opacity)
             lines = block.lines(int(width / dp(_CHARACTER_DP)), int((top - base) / dp(_LINE_DP)))
             for place, (line, bold) in enumerate(lines):
                 y = (top + base) / 2 + dp(_LINE_DP) * ((len(lines) - 1) / 2 - place)

@@ -1,5 +1,6 @@
 """A stored hole made ready to draw, in three stages so that each change redoes only what follows from it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from handlens.holes.describing.domains import Domain, HoleLog
 from handlens.holes.finding.paper import PaperSettings, scan_as_published
 from handlens.holes.finding.search import DETAILS, ContactSearch
 from handlens.holes.hole import Hole
-from handlens.holes.log import log_from_answers
+from handlens.holes.log import log_from_answers, without_declined
 from handlens.holes.scan import scan_hole
 from handlens.holes.stored import hole_from_scans
 from handlens.identification.answer import Answer
@@ -133,10 +134,9 @@ def _read(store: ScanStore, name: str) -> HoleData:
     scans = store.hole(name)
     hole = hole_from_scans(name, scans)
     intervals = stored_intervals(hole, scans)
-    names = dict.fromkeys(index for found in intervals for index in found.scalars)
-    indices = {index: np.array([found.scalars.get(index, np.nan) for found in intervals]) for index in names}
+    counts = Counter(index for found in intervals for index in found.scalars)
     # Nearly every rock has a water band, which would otherwise always lead.
-    commonest = sorted(indices, key=lambda index: (index.startswith("1900"), int(np.isnan(indices[index]).sum())))
+    commonest = sorted(counts, key=lambda index: (index.startswith("1900"), -counts[index]))
     return HoleData(
         hole,
         intervals,
@@ -144,13 +144,14 @@ def _read(store: ScanStore, name: str) -> HoleData:
         np.array([(scan.place.from_m, scan.place.to_m) for scan in scans], float).mean(axis=1),
         tracks.hull(hole, np.arange(len(hole))),
         tracks.minerals(intervals),
-        {index: tracks.index(index, index_title(index), indices[index], hole) for index in commonest},
+        {index: tracks.index(index, index_title(index), intervals, hole) for index in commonest},
     )
 
 
 def _searched(data: HoleData, choices: Choices) -> Sheet:
     try:
         search = scan_as_published(data.hole, choices.paper) if choices.paper else scan_hole(data.hole)
+        search = without_declined(search, data.intervals)
         return Sheet(data, choices, search, quality_flags(search, data.intervals))
     except InputError as error:
         return Sheet(data, choices, problem=str(error))

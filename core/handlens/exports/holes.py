@@ -2,14 +2,15 @@
 
 import csv
 import re
+from functools import partial
 from pathlib import Path
 
 from handlens.exports.cells import as_cell, as_text
 from handlens.files import whole_text_file
+from handlens.holes import intervals
 from handlens.holes.contacts import PLACED
 from handlens.holes.describing.domains import HoleLog
 from handlens.holes.finding.clustering import Clusters
-from handlens.holes.intervals import metres
 from handlens.identification.answer import Answer, reasons_in_words
 from handlens.identification.composition import SERIES_OF
 from handlens.identification.findings import MOST_MINERALS
@@ -18,7 +19,7 @@ TableRow = dict[str, str]
 _INDEX_PREFIX = "index_"
 # Every heading that the table of intervals can have, so that a user's column has one name whatever the options.
 _OWN_HEADING = re.compile(
-    r"hole_id|from_m|to_m|simulated|domain|name|scans|flags|cluster|status|assemblage|indices_withheld"
+    r"hole_id|from_m|to_m|simulated|domain|name|scans|flags|cluster|status|assemblage|alteration|indices_withheld"
     rf"|(mineral|group|confidence|share)_\d|{_INDEX_PREFIX}.*|{'|'.join(series.key for series in SERIES_OF.values())}",
     re.IGNORECASE,
 )
@@ -27,7 +28,7 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]*\.?[0-9]+")
 
 def domain_rows(log: HoleLog) -> list[TableRow]:
     """Each domain, with the contact at its top."""
-    rows = []
+    rows, metres = [], partial(intervals.metres, decimals=log.table_decimals)
     for place, domain in enumerate(log.domains):
         top = log.contacts[place - 1] if place else None
         measured = top if top and top.character != PLACED else None
@@ -36,16 +37,16 @@ def domain_rows(log: HoleLog) -> list[TableRow]:
             "top_decision": log.decisions[place - 1] if top else "",
             "simulated": as_cell(log.hole.simulated),
             "domain": str(place + 1),
-            "samples": str(len(domain.rows)),
+            "samples": str(domain.samples),
             "unsampled_m": metres(domain.unsampled_m),
             "top_contact": measured.character if measured else "",
-            "top_uncertainty_m": metres(measured.uncertainty_m) if measured else "",
+            "top_uncertainty_m": metres(max(measured.uncertainty_m, 10**-log.table_decimals)) if measured else "",
             "top_width_m": metres(measured.base_m - measured.top_m) if measured else "",
             "top_strength": f"{measured.strength:.2f}" if measured else "",
             "top_change": log.changes[place - 1].summary if top else "",
             "flags": " ".join(domain.answer.flags) if domain.answer else "",
         }
-        rows.append(row | _mineral_cells(domain.answer))
+        rows.append(row | _mineral_cells(domain.answer) | ({"assemblage": domain.label} if domain.answer else {}))
     return rows
 
 
@@ -58,6 +59,9 @@ def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableR
             flags = [reason for reason, flagged in log.flags.items() if flagged[place]] + (found.flags if found else [])
             row = _place(log, hole.from_m[place], hole.to_m[place])
             row |= {"simulated": as_cell(hole.simulated), "domain": str(number), "name": as_text(domain.name)}
+            if not log.search.is_rock[place]:
+                row |= {"domain": "", "name": ""}
+                found = found and Answer("not_sampled")
             row |= {"scans": str(hole.scans[place]), "flags": " ".join(dict.fromkeys(flags))}
             row |= {"cluster": str(clusters.labels[place] or "")} if clusters else {}
             theirs = {headings[heading]: _input_cell(cells[place]) for heading, cells in hole.columns.items()}
@@ -92,13 +96,14 @@ def _input_cell(text: str) -> str:
 
 
 def _place(log: HoleLog, from_m: float, to_m: float) -> TableRow:
-    return {"hole_id": as_text(log.hole.name), "from_m": metres(from_m), "to_m": metres(to_m)}
+    top, base = (intervals.metres(depth_m, log.table_decimals) for depth_m in (from_m, to_m))
+    return {"hole_id": as_text(log.hole.name), "from_m": top, "to_m": base}
 
 
 def _mineral_cells(found: Answer | None) -> TableRow:
     if not found:
         return {}
-    cells = {"status": found.status, "assemblage": found.label}
+    cells = {"status": found.status, "assemblage": "not sampled" if found.status == "not_sampled" else found.label}
     for place in range(MOST_MINERALS):
         mineral = found.minerals[place] if place < len(found.minerals) else None
         cells[f"mineral_{place + 1}"] = (mineral.name or "") if mineral else ""
@@ -106,5 +111,6 @@ def _mineral_cells(found: Answer | None) -> TableRow:
         cells[f"confidence_{place + 1}"] = f"{mineral.confidence:.2f}" if mineral else ""
         cells[f"share_{place + 1}"] = f"{mineral.share:.2f}" if mineral and mineral.share is not None else ""
     cells |= {series.key: found.composition.get(series.key, "") for series in SERIES_OF.values()}
+    cells["alteration"] = as_text(found.alteration.suggestion) if found.alteration else ""
     cells["indices_withheld"] = as_text(reasons_in_words(found.scalars_withheld))
     return cells | {as_text(f"{_INDEX_PREFIX}{name}"): f"{value:.5g}" for name, value in found.scalars.items()}

@@ -16,6 +16,7 @@ from handlens.holes.intervals import Intervals, metres, span
 FORMAT_VERSION = 1
 # A unit is at least two samples thick, so a peak that comes back one sample away is still the same contact.
 _DRIFT_SAMPLES = 1
+_DRIFT_M = 0.05  # for dense core
 
 
 @dataclass(frozen=True)
@@ -139,5 +140,9 @@ def _index_at(hole: Intervals, depth_m: float) -> int:
 
 def _same_contact(hole: Intervals, candidates: Sequence[Contact], depth_m: float) -> Contact | None:
     index = _index_at(hole, depth_m)
-    near = [c for c in candidates if abs(c.index - index) <= _DRIFT_SAMPLES or c.top_m <= depth_m <= c.base_m]
+    near = [
+        one
+        for one in candidates
+        if abs(one.index - index) <= _DRIFT_SAMPLES or one.top_m - _DRIFT_M <= depth_m <= one.base_m + _DRIFT_M
+    ]
     return min(near, key=lambda contact: abs(contact.depth_m - depth_m), default=None)

@@ -72,7 +72,10 @@ def make_hole(
         order, scans, intervals_m = order[np.repeat(~coarse, scans)], scans[~coarse], intervals_m[~coarse]
     from_m, to_m = intervals.without_overlaps(intervals_m).T
     runs = np.split(order, np.cumsum(scans)[:-1]) if columns or any(confirmed) else []
-    texts = {heading: _per_interval(heading, cells, runs, len(spectra)) for heading, cells in (columns or {}).items()}
+    for heading, cells in (columns or {}).items():
+        if len(cells) != len(spectra):
+            raise InputError(f"the column {heading!r} has {len(cells)} texts for {len(spectra)} spectra")
+    texts = {heading: joined_texts(cells, runs) for heading, cells in (columns or {}).items()}
     named = ([confirmed[row] for row in run if confirmed[row]] for run in runs) if any(confirmed) else ()
     sure = {place: names for place, names in enumerate(named) if names}
     if not (np.array_equal(order, np.arange(len(spectra))) and np.array_equal(axis_nm, np.asarray(wavelength_nm))):
@@ -84,10 +87,8 @@ def make_hole(
     return Hole(from_m, to_m, name, axis_nm, spectra, scans, notes, simulated, texts, confirmed=sure)
 
 
-def _per_interval(heading: str, cells: Sequence[str], runs: Sequence[Ints], spectra: int) -> list[str]:
-    """Join the distinct texts of each interval's scans, whose input rows are in `runs`."""
-    if len(cells) != spectra:
-        raise InputError(f"the column {heading!r} has {len(cells)} texts for {spectra} spectra")
+def joined_texts(cells: Sequence[str], runs: Sequence[Ints]) -> list[str]:
+    """The distinct texts of each run of rows, as one text."""
     return [" | ".join(dict.fromkeys(cells[row] for row in run.tolist() if cells[row])) for run in runs]
 
 

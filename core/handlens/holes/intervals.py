@@ -1,10 +1,11 @@
 """Depths as intervals in metres, with the rules for points, gaps and overlaps."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.ndimage import rank_filter
+from scipy.ndimage import median_filter, rank_filter
 
 from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
@@ -28,17 +29,34 @@ class Intervals:
     def __len__(self) -> int:
         return len(self.from_m)
 
-    @property
+    @cached_property
     def middle_m(self) -> Floats:
         return (self.from_m + self.to_m) / 2
 
+    @cached_property
+    def decimals(self) -> int:
+        """The decimals that keep these depths as they were typed or, if they were calculated, tell them apart."""
+        edges_m = np.r_[self.from_m, self.to_m]
+        typed = [decimals for decimals in (2, 3, 4) if np.allclose(edges_m, edges_m.round(decimals), 0, 1e-7)]
+        shortest_m = (self.to_m - self.from_m).min()
+        return typed[0] if typed else 2 if shortest_m >= 0.05 else 3 if shortest_m >= 0.002 else 4
 
-def span(from_m: float, to_m: float) -> str:
-    return f"{metres(from_m)}-{metres(to_m)} m"
+    def skipped_m(self) -> Floats:
+        """The (n, 2) gaps in which the sampling around them would have had an interval."""
+        gaps_m, lengths_m = self.from_m[1:] - self.to_m[:-1], self.to_m - self.from_m
+        if not gaps_m.size:
+            return np.empty((0, 2))
+        usual_m = median_filter(gaps_m, _STEPS_COMPARED, mode="mirror")
+        skipped = gaps_m > 1.5 * usual_m + np.minimum(lengths_m[:-1], lengths_m[1:]) / 2
+        return np.column_stack([self.to_m[:-1], self.from_m[1:]])[skipped]
 
 
-def metres(depth_m: float) -> str:
-    return np.format_float_positional(depth_m, precision=4, trim="-")
+def span(from_m: float, to_m: float, decimals: int = 4) -> str:
+    return f"{metres(from_m, decimals)}-{metres(to_m, decimals)} m"
+
+
+def metres(depth_m: float, decimals: int = 4) -> str:
+    return np.format_float_positional(depth_m, precision=decimals, trim="-")
 
 
 def checked_depths(depth_m: ArrayLike, samples: int) -> Floats:

@@ -9,11 +9,11 @@ _WORST_MISFIT = 3.0
 _NEGLIGIBLE_MISFIT = 0.01
 
 
-def mean_spectrum(spectra: Floats) -> Floats:
+def mean_spectrum(spectra: Floats, weights: Floats | None = None) -> Floats:
     """The mean of (n, bands) over what was measured, and NaN where nothing was."""
-    measured = np.isfinite(spectra)
-    counts = measured.sum(axis=0)
-    mean: Floats = spectra.sum(axis=0, dtype=float, where=measured) / np.where(counts, counts, np.nan)
+    measured, weights = np.isfinite(spectra), np.ones(len(spectra)) if weights is None else weights
+    totals = weights @ measured
+    mean: Floats = weights @ np.where(measured, spectra, 0) / np.where(totals, totals, np.nan)
     return mean
 
 

@@ -28,8 +28,9 @@ def draw_track(track: Track, rows: Ints, axes: Axes) -> None:
         colours = LinearSegmentedColormap.from_list("heat", palette.HEAT)
         extent = (track.wavelength_nm[0], track.wavelength_nm[-1], *axes.get_ylim())
         image = axes.imshow(track.shades(rows) * track.deepest, colours, vmin=0, vmax=track.deepest, extent=extent)
-        bar = axes.inset_axes((0.55, 1 + 0.05 / _inches(axes)[1], 0.42, 0.1 / _inches(axes)[1]))
+        bar = axes.inset_axes((0.66, 1 + 0.05 / _inches(axes)[1], 0.31, 0.1 / _inches(axes)[1]))
         axes.figure.colorbar(image, bar, location="top")
+        bar.annotate("band depth ", (0, 0), xycoords="axes fraction", ha="right", va="bottom", fontsize=_SMALL_POINTS)
     elif isinstance(track, Strip):
         pixels = track.pixels(rows, round(_inches(axes)[0] * PIXELS_PER_INCH), _PATTERN_PIXELS)
         axes.imshow(pixels, extent=(0, 1, *axes.get_ylim()))
@@ -90,8 +91,8 @@ def _strongest(log: HoleLog, count: int, axes: Axes) -> list[int]:
 
 
 def _draw_graph(track: Graph, axes: Axes) -> None:
+    style, size = "-" if track.joined else ".", 5 if sum(len(one.values) for one in track.curves) < 300 else 2
     for curve in track.curves:
-        style, size = "-" if track.joined else ".", 5 if len(curve.values) < 300 else 1.5
         axes.plot(*curve[2:], style, color=curve.colour, linewidth=1.1, markersize=size, label=curve.label)
     axes.update_datalim([(limit, axes.get_ylim()[0]) for limit in track.limits])
     axes.locator_params(axis="x", nbins=2)
@@ -102,11 +103,14 @@ def _draw_graph(track: Graph, axes: Axes) -> None:
 
 def _draw_blocks(track: Blocks, axes: Axes) -> None:
     (base_m, top_m), (width_inches, height_inches) = axes.get_ylim(), _inches(axes)
-    corners = [[(0, one.from_m), (1, one.from_m), (1, one.to_m), (0, one.to_m)] for one in track.blocks]
-    fills = [to_rgba(one.colour, one.opacity) for one in track.blocks]
-    axes.add_collection(PolyCollection(corners, facecolors=fills, edgecolors="face", linewidths=0.4), autolim=False)
+    shown = [block for block in track.blocks if block.from_m < base_m and block.to_m > top_m]
+    corners = [
+        [(left, from_m), (right, from_m), (right, to_m), (left, to_m)] for from_m, to_m, *_, (left, right) in shown
+    ]
+    fills = [to_rgba(one.colour, one.opacity) for one in shown]
+    axes.add_collection(PolyCollection(corners, facecolors=fills, linewidths=0), autolim=False)
     line_m = (base_m - top_m) * _LINE_INCHES / height_inches
-    for block in track.blocks:
+    for block in shown:
         from_m, to_m = max(block.from_m, top_m), min(block.to_m, base_m)
         lines = block.lines(int(width_inches / _CHARACTER_INCHES), int((to_m - from_m) / line_m))
         for place, (line, bold) in enumerate(lines):

@@ -74,6 +74,7 @@ class Block(NamedTuple):
     opacity: float
     words: str = ""
     heading: str = ""  # in bold, above the words
+    across: tuple[float, float] = (0, 1)  # the part of the track's width that it fills
 
     def lines(self, characters: int, room: int) -> list[tuple[str, bool]]:
         """As much of the text as fits in `room` lines, each with whether it is bold."""

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 
 import numpy as np
 
 from handlens.arrays import Floats, Ints
 from handlens.holes.describing.changes import measure_rows
-from handlens.holes.describing.domains import HoleLog
+from handlens.holes.describing.domains import Domain, HoleLog, leading_group
 from handlens.holes.finding.clustering import Clusters
 from handlens.holes.finding.search import ContactSearch
 from handlens.holes.finding.shapes import band_window
@@ -25,6 +25,7 @@ from handlens.spectra.hull import hull_quotient
 from handlens.spectra.indices import WINDOWS_NM
 
 _HEAT_COLUMNS = 400
+_SHADES, _WHITE = (0.22, 0.48), "#FFFFFF"
 _RED_GREEN_BLUE_NM = (620, 545, 460)
 _CLEAR_AL_OH_DEPTH, _DRAWN_INDICES = 0.02, 2
 
@@ -51,7 +52,7 @@ def hull(hole: Hole, rows: Ints, range_nm: tuple[float, float] | None = None) ->
             gaps = np.interp(even_nm, axis_nm, ~known) > 0
             depth[~gaps] = 1 - np.interp(even_nm[~gaps], axis_nm[known], hull_quotient(axis_nm[known], spectrum[known]))
     deepest = max(0.02, float(np.quantile(np.nan_to_num(depths), 0.995)))
-    return Heat("Band depth", "by wavelength, nm", 3.2, rows, even_nm, depths, deepest)
+    return Heat("Hull quotient", "by wavelength, nm", 3.2, rows, even_nm, depths, deepest)
 
 
 def minerals(intervals: Sequence[Answer]) -> Strip:
@@ -75,7 +76,8 @@ def minerals(intervals: Sequence[Answer]) -> Strip:
     return Strip("Minerals", "by share", 1.2, draw, groups)
 
 
-def index(name: str, subtitle: str, values: Floats, hole: Hole) -> Graph:
+def index(name: str, subtitle: str, intervals: Sequence[Answer], hole: Hole) -> Graph:
+    values = np.array([found.scalars.get(name, np.nan) for found in intervals])
     decimals = 0 if name.endswith("W") else 1 if name == "ISM" else 2
     curve = Curve("", palette.BLUE, values, hole.middle_m)
     return Graph(name.removeprefix(OWN_PREFIX), subtitle, 1.4, [curve], False, decimals)
@@ -87,7 +89,7 @@ def al_oh(log: HoleLog, rows: Ints) -> Graph | None:
     if not covers(hole.wavelength_nm, *WINDOWS_NM["2200"]):
         return None
     position_nm, depth = measure_rows(hole.wavelength_nm, hole.reflectance, rows, WINDOWS_NM["2200"])
-    clear = depth > _CLEAR_AL_OH_DEPTH
+    clear = (depth > _CLEAR_AL_OH_DEPTH) & log.search.is_rock[rows]
     shared = clear & np.array([bool(log.intervals and _shares_al_oh(log.intervals[row])) for row in rows])
     curves = [
         Curve("", colour, position_nm[chosen], hole.middle_m[rows[chosen]])
@@ -122,11 +124,32 @@ def own_log(hole: Hole, units: Sequence[LoggedUnit]) -> Blocks:
 
 
 def domains(log: HoleLog) -> Blocks:
-    blocks = [
-        Block(one.from_m, one.to_m, palette.look_of(one.group).colour, 0.3, one.description(_DRAWN_INDICES), one.name)
-        for one in log.domains
-    ]
-    return Blocks("Domains", "", 2.2, blocks)
+    """Each domain in its leading mineral's colour, or in those of its parts, with white where it was not sampled.
+
+    Neighbours of one colour differ in shade, and lead with the indices that tell them apart.
+    """
+    fills, labels, darker, gaps_m = [], [], False, np.reshape(log.not_sampled_m, (-1, 2))
+    for place, domain in enumerate(log.domains):
+        darker = place > 0 and log.domains[place - 1].group == domain.group and not darker
+        shares = [(leading_group(part.answer), part.share) for part in domain.parts] or [(domain.group, 1.0)]
+        edges = np.cumsum([0, *(share for _, share in shares)])
+        for (group, _), across in zip(shares, pairwise(edges), strict=True):
+            colour, opacity = palette.look_of(group).colour, _SHADES[darker] if group else 0.5 + 0.5 * darker
+            fills.append(Block(domain.from_m, domain.to_m, colour, opacity, across=across))
+        alike = [one for one in log.domains[max(0, place - 1) : place + 2] if one.group == domain.group]
+        words = domain.description(_DRAWN_INDICES, alike)
+        labels.append(Block(*_longest_sampled(domain, gaps_m), _WHITE, 0, words, domain.name))
+    gaps = [Block(from_m, to_m, _WHITE, 1, "not sampled") for from_m, to_m in log.not_sampled_m]
+    return Blocks("Domains", "white: not sampled" if gaps else "", 2.2, fills + gaps + labels)
+
+
+def _longest_sampled(domain: Domain, gaps_m: Floats) -> tuple[float, float]:
+    """The depths at which a domain's words keep clear of any large gap."""
+    within_m = gaps_m.clip(domain.from_m, domain.to_m)
+    large_m = within_m[within_m[:, 1] - within_m[:, 0] > 0.05 * (domain.to_m - domain.from_m)]
+    pieces_m = np.r_[domain.from_m, large_m.ravel(), domain.to_m].reshape(-1, 2)
+    top_m, base_m = pieces_m[np.diff(pieces_m).argmax()]
+    return top_m, base_m
 
 
 def _flat_colours(title: str, rgba: Pixels) -> Strip:

@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.backends.backend_pdf import PdfPages
 
 import handlens
 from handlens.calibration.measurement import Measurement
@@ -363,7 +364,18 @@ def test_the_paper_method_takes_several_alphas_and_reports_k_means(hole):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [("--alpha 0.1", "need --method paper"), ("--recurrence", "give --plot"), ("--plot x.jpg", ".png or .pdf")],
+    [
+        ("--alpha 0.1", "need --method paper"),
+        ("--recurrence", "give --plot"),
+        ("--plot x.jpg", ".png or .pdf"),
+        ("--tracks hull", "give --plot"),
+        ("--plot x.png --plot-scale big", "1:200 or 200"),
+        ("--method paper --min-thickness 1", "no least thickness"),
+        ("--min-thickness 0", "above 0"),
+        ("--composite nan", "no shorter"),
+        ("--no-minerals --minerals talc", "need the model"),
+        ("--minerals tlac", "tlac"),
+    ],
 )
 def test_options_that_would_do_nothing_are_refused(hole, options, message):
     result = run(hole, *options.split())
@@ -379,6 +391,33 @@ def test_strip_logs_as_png_and_as_pdf_pages(hole, tmp_path):
     uniform = save(tmp_path / "RC2.csv", table(spectra=SPECTRA[[0] * 5]))
     run(hole, uniform, "--plot", tmp_path / "a.pdf", "--method", "paper", "--no-minerals")
     assert b"/Count 2" in (tmp_path / "a.pdf").read_bytes()
+
+
+def test_a_strip_log_has_the_chosen_tracks_at_the_stated_scale(hole, tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(PdfPages, "savefig", lambda _, figure, **__: drawn.append(figure))
+    options = ("--plot", tmp_path / "a.pdf", "--overwrite", "--k-means")
+    run(hole, *options, "--tracks", "Domains,2200W", "--plot-scale", "1:50")
+    assert [axes.get_title("left") for axes in drawn[0].axes] == ["Domains", "2200W"]
+    assert len(drawn) == 2
+    for figure in drawn:
+        paper_m = figure.axes[0].bbox.height / figure.dpi * 0.0254
+        assert np.ptp(figure.axes[0].get_ylim()) / paper_m == pytest.approx(50)
+    assert "there is no track 'hul'; choose from colour" in run(hole, *options, "--tracks", "hul").stderr
+    assert "use a PDF" in run(hole, "--plot", tmp_path / "a.png", "--plot-scale", "1").stderr
+
+
+def test_rules_and_candidate_minerals_work_as_in_identify(hole, tmp_path):
+    shipped = CliRunner().invoke(main, ["rules"]).stdout
+    rules = save(tmp_path / "rules.toml", shipped.replace("argillic", "chalky"))
+    assert "chalky alteration" in run(hole, "--rules", rules, "--preset", "epithermal").stdout
+    (line,) = map(json.loads, run(hole, "--minerals", "kaolinite", "--json").stdout.splitlines())
+    assert [domain["status"] == "identified" for domain in line["domains"]] == [True, False]
+
+
+def test_compositing_and_a_least_thickness(hole):
+    assert "8 samples, 1 contact" in run(hole, "--composite", 2, "--no-minerals").stdout
+    assert "no contact" in run(hole, "--min-thickness", 8, "--no-minerals").stdout
 
 
 def stacked(left_out=lambda row, nm: False):

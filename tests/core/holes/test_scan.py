@@ -108,7 +108,7 @@ def test_strays_noise_and_blanks_are_advice_and_not_contacts():
         ("no_spectrum", 16),
         ("noisy", 28),
     }
-    assert [domain.unsampled_m for domain in log.domains] == [0, 1, 0]
+    assert [domain.unsampled_m for domain in log.domains] == [0, 1, 1]
 
 
 def test_sunlight_noise_and_deleted_bands_do_not_hide_contacts():
@@ -161,7 +161,10 @@ def test_uncertainty_follows_the_sampling():
     to_m = from_m + np.where(from_m < 10, 0.2, 1)
     log = log_hole(scan_hole(make_hole(np.c_[from_m, to_m], NM, THREE_UNITS)))
     assert [(contact.depth_m, contact.uncertainty_m) for contact in log.contacts] == [(2.4, 0.1), (7.1, 3.4)]
-    assert [(item.reason, item.from_m, item.to_m) for item in log.advice] == [("closer_sampling", 3.7, 10.5)]
+    assert [(item.reason, item.from_m, item.to_m) for item in log.advice] == [
+        ("closer_sampling", 3.7, 10.5),
+        ("skipped", 4.2, 10),
+    ]
     assert [domain.unsampled_m for domain in log.domains] == [0, 2.9, 2.9]
 
 

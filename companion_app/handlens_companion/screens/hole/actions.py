@@ -11,7 +11,7 @@ from kivy.uix.widget import Widget
 
 from handlens.errors import InputError
 from handlens.holes.contacts import Contact
-from handlens.holes.describing.advice import Advice
+from handlens.holes.describing.advice import RESCAN_REASONS, SKIPPED, Advice
 from handlens.holes.describing.domains import Domain
 from handlens.holes.intervals import metres, span
 from handlens_companion.charts.strip_log import StripLog
@@ -94,7 +94,7 @@ class HoleActions(Card):
         log, decisions = sheet.log, sheet.choices.decisions
         buttons: dict[str, Callable[[], object]] = {}
         if isinstance(picked, Contact):
-            decision, where = decisions.decision_on(picked), f"Contact at {metres(picked.depth_m)} m"
+            decision, where = decisions.decision_on(picked), f"Contact at {metres(picked.depth_m, log.decimals)} m"
             if not decision:
                 buttons["Accept"] = partial(self._decide, "", lambda d: d.accept(picked))
             buttons["Move"] = partial(self._place, picked.depth_m, picked)
@@ -105,17 +105,27 @@ class HoleActions(Card):
             return where, f"{log.describe_contact(place)}. {sentence(log.changes[place].summary)}", buttons
         if isinstance(picked, Rejected):
             restore = partial(self._settle, sheet.key, lambda d: d.restore(picked.depth_m))
-            return f"Rejected at {metres(picked.depth_m)} m", "It stays out at every detail.", {"Restore": restore}
+            return (
+                f"Rejected at {metres(picked.depth_m, log.decimals)} m",
+                "It stays out at every detail.",
+                {"Restore": restore},
+            )
         if isinstance(picked, Advice):
             if picked.is_fault:
-                to_m = float(sheet.hole.to_m[sheet.hole.from_m.searchsorted(picked.from_m)])
-                interval = sheet.hole.name, picked.from_m, round(float(to_m - picked.from_m), 3)
+                row = int(sheet.hole.from_m.searchsorted(picked.from_m))  # for skipped depths, the one below them
+                length_m = min(sheet.hole.to_m[row] - sheet.hole.from_m[row], picked.to_m - picked.from_m)
+                interval = sheet.hole.name, picked.from_m, round(float(length_m), 3)
                 buttons["Rescan"] = partial(ask_to_rescan, self._services, self._navigator, *interval)
-            buttons["Open scan"] = partial(self._open_scan, picked.from_m)
-            return span(picked.from_m, picked.to_m), sentence(picked.text), buttons
+            if picked.reason != SKIPPED:
+                buttons["Open scan"] = partial(self._open_scan, picked.from_m)
+            return span(picked.from_m, picked.to_m, log.decimals), sentence(picked.text), buttons
         if isinstance(picked, Domain):
-            detail = f"{counted(len(picked.rows), 'sample')}, {picked.description(2)}."
-            return f"Domain {span(picked.from_m, picked.to_m)}", detail, {"Name": partial(self.name, sheet, picked)}
+            detail = f"{counted(picked.samples, 'sample')}, {picked.description(2)}."
+            return (
+                f"Domain {span(picked.from_m, picked.to_m, log.decimals)}",
+                detail,
+                {"Name": partial(self.name, sheet, picked)},
+            )
         if isinstance(picked, float):
             row = int(np.clip(sheet.hole.from_m.searchsorted(picked, "right") - 1, 0, None))
             sampled = picked <= sheet.hole.to_m[row]
@@ -125,7 +135,9 @@ class HoleActions(Card):
                 return f"{picked:.1f} m", "Not sampled.", buttons
             buttons["Open"] = partial(self._open_scan, float(sheet.hole.middle_m[row]))
             found = sheet.data.intervals[row]
-            return span(sheet.hole.from_m[row], sheet.hole.to_m[row]), sentence(minerals_line(found)), buttons
+            faults = [RESCAN_REASONS[reason] for reason, flagged in log.flags.items() if flagged[row]]
+            words = minerals_line(found) if log.search.is_rock[row] else f"not sampled: {faults[0]}"
+            return span(sheet.hole.from_m[row], sheet.hole.to_m[row], sheet.hole.decimals), sentence(words), buttons
         undecided = [contact for contact in log.contacts if not decisions.decision_on(contact)]
         if undecided:
             accepted = f"{counted(len(undecided), 'contact')} accepted"

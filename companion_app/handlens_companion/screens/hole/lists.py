@@ -64,11 +64,12 @@ class HoleList(RowList):
         assert self._sheet
         assert self._sheet.log
         item, decisions, y = self.items[place], self._sheet.choices.decisions, area.centre[1]
+        decimals = self._sheet.log.decimals
         x, left, right = area.x + dp(20), area.x + dp(42), area.right - dp(10)
         if item == self._chosen:
             paint.fill(area.inset(0, 2, dp(8), 1), theme.WARN.ground, 8)
         if isinstance(item, Domain):
-            name, label, depths = item.name, item.label, span(item.from_m, item.to_m)
+            name, label, depths = item.name, item.label, span(item.from_m, item.to_m, decimals)
             paint.swatch(item.group, x, y, 26)
             two_lines(area, left, right, name or capital(label), f"{depths} · {label}" if name else depths)
         elif isinstance(item, Contact):
@@ -79,12 +80,12 @@ class HoleList(RowList):
             else:
                 for start in (-12, -3, 6):
                     paint.across(x + dp(start), x + dp(start + 6), y, theme.INK, 2)
-            title = f"{metres(item.depth_m)} m, {decision or item.character}"
+            title = f"{metres(item.depth_m, decimals)} m, {decision or item.character}"
             two_lines(area, left, right, title, self._sheet.log.changes[place // 2].summary, theme.ACCENT)
         elif isinstance(item, Rejected):
             paint.icon("close", x, y, theme.BAD.ink, 20)
-            two_lines(area, left, right, f"{metres(item.depth_m)} m, rejected", "", theme.MUTED)
+            two_lines(area, left, right, f"{metres(item.depth_m, decimals)} m, rejected", "", theme.MUTED)
         elif isinstance(item, Advice):
             closer = not item.is_fault
             paint.icon("search" if closer else "warning", x, y, theme.MUTED if closer else theme.WARN.ink, 22)
-            two_lines(area, left, right, span(item.from_m, item.to_m), capital(item.text))
+            two_lines(area, left, right, span(item.from_m, item.to_m, decimals), capital(item.text))

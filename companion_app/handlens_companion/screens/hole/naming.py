@@ -40,7 +40,7 @@ def ask_for_name(
         dialog.close()
 
     parts = name, Flow(*offers, gap=6), remark("Naming a domain accepts the contacts at its top and base.")
-    dialog = Dialog(f"Name {span(*depths_m)}", *parts, confirm=("Save", confirm), enter_in=[name])
+    dialog = Dialog(f"Name {span(*depths_m, sheet.log.decimals)}", *parts, confirm=("Save", confirm), enter_in=[name])
     dialog.bind(on_dismiss=lambda _: drafts.drop())
     name.input.bind(text=keep)
     if typed is not None:

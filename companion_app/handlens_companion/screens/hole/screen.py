@@ -159,7 +159,7 @@ class HoleScreen(Screen):
             self.actions.pick(None)
         self._name.change(hole.name)
         simulated = "Simulated · " if hole.simulated else ""  # first, as a long name leaves little room
-        self._summary.text = f"{simulated}{span(hole.from_m[0], hole.to_m[-1])}\n{counted(len(hole), 'sample')}"
+        self._summary.text = f"{simulated}{span(hole.from_m[0], hole.to_m[-1], 2)}\n{counted(len(hole), 'sample')}"
         self.chart.show(sheet)
         self._index.disabled, self.slider.disabled = not sheet.data.indices, not sheet.log
         self._pairs.disabled = not sheet.log

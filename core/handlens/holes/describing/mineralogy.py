@@ -21,7 +21,7 @@ _AGREED_NAME = 2 / 3
 def identify_all(identify: Identify, wavelength_nm: Floats, spectra: Floats, *, indices: bool) -> list[Answer]:
     """Identify spectra, keeping no copy of them in the answers. Indices take far longer than names."""
     return [
-        replace(answer, basis=Basis(answer.basis.indices if indices else Scalars()))
+        replace(answer, basis=Basis(answer.basis.indices, alteration=answer.alteration) if indices else Basis())
         for start in range(0, len(spectra), ROWS_PER_STEP)
         for answer in identify(wavelength_nm, spectra[start : start + ROWS_PER_STEP])
     ]
@@ -67,7 +67,9 @@ def consensus(found: Sequence[Answer]) -> Answer:
     withheld |= {key: reason for (key, reason), _ in reversed(reasons.most_common())}
     wanted = {key for key, count in applies.items() if count >= half} - {*indices, *composition}
     withheld = {key: withheld[key] for key in applies if key in wanted and key in withheld}
-    return Answer("identified", minerals, flags, basis=Basis(Scalars(indices, {}, composition, withheld)))
+    alteration, votes = Counter(one.alteration for one in found).most_common(1)[0]
+    basis = Basis(Scalars(indices, {}, composition, withheld), alteration=alteration if votes > half else None)
+    return Answer("identified", minerals, flags, basis=basis)
 
 
 def _with_families(minerals: list[Mineral], found: Sequence[Answer]) -> list[Mineral]:

@@ -13,7 +13,7 @@ from scipy.special import chdtri
 
 from handlens.arrays import Bools, Floats
 from handlens.holes.finding.shapes import Shapes
-from handlens.holes.hole import ROWS_PER_STEP
+from handlens.holes.finding.strays import find_strays
 from handlens.spectra.noise import median
 
 _MOST_COMPONENTS, _SAMPLES_PER_COMPONENT = 8, 3
@@ -24,7 +24,8 @@ _NOISE_FLOOR = 2.0
 _WATER_RESIDUE, _WATER_DISTORTION = 0.004, 0.03
 _SHRINKAGE = 2.0
 _OUTLYING_CHANCE, _TRIMMINGS = 0.01, 3
-_STRAY_DISTANCE, _STEPS_COMPARED, _STRAY_SHARE_OF_CONTACT = 3.5, 11, 0.4
+_MOST_SAMPLES_FOR_AXES = 10_000
+_FEWEST_STEPS_OF_A_KIND, _SMALLEST_STEP = 4, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,38 +37,60 @@ class Embedding:
     floor: Floats  # the (components, components) covariance below which no estimate may fall
     moisture: Floats  # the covariance of what a unit of water leaves behind in a spectrum
     water: Floats  # (n,)
-    change: Floats  # the same samples before whitening, in units of the spectra's relief
+    pooled: Bools  # (n,): the means of several samples, which vary less than single ones
+    scatter: Floats  # (n,): the variance of steps between points of each one's kind, as a share of the whole hole's
 
 
-def embed(shapes: Shapes) -> tuple[Bools, Embedding]:
+def embed(shapes: Shapes, pooled: Bools, pairs_are_units: bool) -> tuple[Bools, Embedding]:
     """Return which of the shapes are strays, and the embedding of the others."""
-    relief = max(float(median(np.sqrt(np.einsum("ij,ij->i", shapes.values, shapes.values)))), _FLATTEST_RELIEF)
-    axes, noise = _principal_axes(shapes.values)
-    scores, slopes = ((rows @ axes.astype(np.float32)).astype(float) for rows in (shapes.values, shapes.per_nm))
-    floor = (_SMALLEST_CHANGE * relief) ** 2 + _NOISE_FLOOR * noise
-    whitening = _whitening(scores, floor)
-    stray = _unlike_both_neighbours(scores @ whitening)
-    if stray.any():
-        scores = scores[~stray]
-        whitening = _whitening(scores, floor)
-    isotropic = whitening.T @ whitening
-    moisture = (_WATER_RESIDUE**2 + (_WATER_DISTORTION * relief) ** 2) * isotropic
-    points, per_nm = scores @ whitening, slopes[~stray] @ whitening
+    to_scores, relief, floor = _principal_axes(shapes)
+    scores = (shapes.logs @ to_scores.astype(np.float32)).astype(float)
+    points = scores @ _whitening(scores, floor)
+    stray = find_strays(points, _scatter(points, pooled), pairs_are_units)
+    whitening = _whitening(scores[~stray], floor)
+    points = scores @ whitening
+    to_slopes = np.asarray(np.gradient(np.eye(len(shapes.bins_nm)), shapes.bins_nm, axis=1))
+    slopes = to_slopes[:, 1:-1] @ to_scores[1:-1] @ whitening
     return stray, Embedding(
-        points, per_nm, (floor * whitening.T) @ whitening, moisture, shapes.water[~stray], scores / relief
+        points[~stray],
+        (shapes.logs @ slopes.astype(np.float32))[~stray],
+        (floor * whitening.T) @ whitening,
+        (_WATER_RESIDUE**2 + (_WATER_DISTORTION * relief) ** 2) * whitening.T @ whitening,
+        shapes.water[~stray],
+        pooled[~stray],
+        _scatter(points[~stray], pooled[~stray]),
     )
 
 
-def _principal_axes(shapes: Floats) -> tuple[Floats, Floats]:
-    """Return the (bins, components) axes, and a variance for each that is large if it hardly exceeds the noise."""
-    samples, bins = shapes.shape
+def sample_points(shapes: Shapes) -> tuple[Floats, Floats]:
+    """Every sample as an (n, components) point: whitened, and in units of the spectra's relief."""
+    to_scores, relief, floor = _principal_axes(shapes)
+    scores = (shapes.logs @ to_scores.astype(np.float32)).astype(float)
+    return scores @ _whitening(scores, floor), scores / relief
+
+
+def _principal_axes(shapes: Shapes) -> tuple[Floats, float, Floats]:
+    """The (bins, components) matrix from logs to scores, the spectra's usual relief, and each score's least variance.
+
+    That variance is large for a component that hardly exceeds the noise.
+    """
+    values = shapes.logs[:: -(-len(shapes.logs) // _MOST_SAMPLES_FOR_AXES)] @ shapes.to_shape
+    relief = max(float(np.median(np.linalg.norm(values, axis=1))), _FLATTEST_RELIEF)
+    samples, bins = values.shape
     count = min(max(2, samples // _SAMPLES_PER_COMPONENT), _MOST_COMPONENTS, bins - 2)
-    mean = shapes.mean(axis=0, dtype=float)
-    blocks = (shapes[start : start + ROWS_PER_STEP] - mean for start in range(0, samples, ROWS_PER_STEP))
-    products: Floats = np.sum([block.T @ block for block in blocks], axis=0)
-    variances, axes = eigh(products, subset_by_index=(bins - count - 2, bins - 1))
-    variances = np.maximum(variances[::-1] / samples, 1e-30)
-    return axes[:, ::-1][:, :count], variances[-1] ** 2 / variances[:count]
+    variances, axes = eigh(np.cov(values.T, bias=True), subset_by_index=(bins - count - 2, bins - 1))
+    variances = np.maximum(variances[::-1], 1e-30)
+    floor = (_SMALLEST_CHANGE * relief) ** 2 + _NOISE_FLOOR * variances[-1] ** 2 / variances[:count]
+    return shapes.to_shape @ axes[:, ::-1][:, :count], relief, floor
+
+
+def _scatter(points: Floats, pooled: Bools) -> Floats:
+    """How the usual step among each point's kind compares with the hole's, which matters where spacings are mixed."""
+    steps, scatter = (np.diff(points, axis=0) ** 2).sum(axis=1) + _SMALLEST_STEP, np.ones(len(points))
+    for kind in (pooled, ~pooled):
+        if len(own := steps[kind[1:] & kind[:-1]]) >= _FEWEST_STEPS_OF_A_KIND:
+            scatter[kind] = np.median(own) / np.median(steps)
+    return scatter
 
 
 def _whitening(scores: Floats, floor: Floats) -> Floats:
@@ -86,26 +109,3 @@ def _whitening(scores: Floats, floor: Floats) -> Floats:
         lengths = ((steps @ whitening) ** 2).sum(axis=1)
         limit = longest * median(lengths)
     return whitening
-
-
-def _unlike_both_neighbours(points: Floats) -> Bools:
-    """Which samples lie far from the line between their neighbours. A blend of the two belongs to a contact."""
-    samples = len(points)
-    above, below = np.concatenate([points[1:2], points[:-1]]), np.concatenate([points[1:], points[-2:-1]])
-    across, offset = below - above, points - above
-    blend = ((offset * across).sum(axis=1) / ((across**2).sum(axis=1) + 1e-12)).clip(0, 1)
-    distance = ((offset - blend[:, None] * across) ** 2).sum(axis=1)
-    steps = (offset[1:] ** 2).sum(axis=1)
-    in_hole = max(float(median(steps)), points.shape[1])
-    nearby = (np.arange(samples)[:, None] + np.arange(_STEPS_COMPARED) - _STEPS_COMPARED // 2 - 1) % (2 * steps.size)
-    in_unit = median(np.concatenate([steps, steps[::-1]])[nearby]).clip(0.3 * in_hole)
-    stray: Bools = distance > _STRAY_DISTANCE * np.maximum(np.sqrt(in_hole * in_unit), in_unit)
-    # Beside a contact, a sample that is much nearer one rock than the other belongs to it.
-    stray &= distance > _STRAY_SHARE_OF_CONTACT**2 * (across**2).sum(axis=1)
-    # Three in a row are a patchy unit.
-    stray &= np.convolve(np.convolve(stray, np.ones(3), "same") == 3, np.ones(3), "same") == 0
-    # An end has one neighbour. If that is the stray, the end is judged by the next.
-    for end, neighbour, next_one in ((0, 1, 2), (-1, -2, -3)):
-        if stray[neighbour]:
-            stray[end] &= ((points[end] - points[next_one]) ** 2).sum() > _STRAY_DISTANCE * in_hole
-    return stray if (~stray).sum() > samples / 2 else np.zeros(samples, bool)

@@ -23,7 +23,7 @@ _CONTRAST_SCATTER, _WET_CONTRAST = 0.1, 0.6
 _AXIS_ERROR_NM = 1.5
 # Chance gives more evidence the more components vary freely, so evidence is restated for the usual number.
 _USUAL_COMPONENTS, _COMPONENTS_OFFSET = 4.0, 6.0
-_POINTS_PER_STEP = 128
+_WINDOWS_PER_STEP = 128
 
 
 def sample_weights(places: Floats | Ints, m1: float, m2: float) -> Floats:
@@ -47,23 +47,35 @@ def squared_distances(points: Floats, precision: Floats | None = None) -> Floats
 
 def profile(points: Floats, scale: Scale) -> Floats:
     """The scan at each of the n - 1 gaps: near 0.5 in uniform rock, and towards 1 at a contact."""
-    scores = []
-    for start in range(1, len(points), _POINTS_PER_STEP):
-        gaps = np.arange(start, min(start + _POINTS_PER_STEP, len(points)))[:, None]
-        rows, _, sides = _windows(gaps, 0, len(points), scale)
-        within, across = _densities(points[rows] - points[gaps], sides)
-        scores.append(within / (within + across))
-    return np.concatenate(scores)
+    m1, m2, reach = scale
+    weights = sample_weights(np.arange(1, reach + 1), m1, m2)
+    above, below = np.r_[weights[::-1], np.zeros(reach)], np.r_[np.zeros(reach), weights]
+
+    def weighted(values: Floats, kernel: Floats) -> Floats:
+        """At each gap, the sum of the values around it by a kernel that starts `reach` samples above."""
+        return np.correlate(np.pad(values, reach), kernel)[1 : len(points)]
+
+    upper, lower, across = np.zeros((3, len(points) - 1))
+    for lag in range(min(2 * reach, len(points))):
+        # One diagonal of the plot, which off the middle stands for its mirror image too.
+        diagonal = recurrence(((points[lag:] - points[: len(points) - lag]) ** 2).sum(axis=1)) * (2 if lag else 1)
+        for quadrant, first, second in ((upper, above, above), (lower, below, below), (across, above, below)):
+            quadrant += weighted(diagonal, first[: 2 * reach - lag] * second[lag:])
+    all_above, all_below = (weighted(np.ones(len(points)), side) for side in (above, below))
+    within = (upper / all_above**2 + lower / all_below**2) / 2
+    scores: Floats = within / (within + across / (2 * all_above * all_below))
+    return scores
 
 
-def evidence(embedding: Embedding, windows: Ints) -> tuple[Floats, Floats]:
+def evidence(embedding: Embedding, windows: Ints, inflation: Floats) -> tuple[Floats, Floats]:
     """Scan (n, 3) windows of gap, top and base, with distances fitted to the rock in each and nothing beyond it.
 
+    `inflation` multiplies the rock's variance at each point, to allow for neighbours that are not independent.
     Return the excess of recurrence within the two sides over that across them, scaled by the number of samples so
     that chance gives about 4; and each window's (components, components) inverse covariance.
     """
-    if len(windows) > _POINTS_PER_STEP:
-        halves = evidence(embedding, windows[: len(windows) // 2]), evidence(embedding, windows[len(windows) // 2 :])
+    if len(windows) > _WINDOWS_PER_STEP:
+        halves = [evidence(embedding, half, inflation) for half in np.array_split(windows, 2)]
         return np.concatenate([half[0] for half in halves]), np.concatenate([half[1] for half in halves])
     gaps, tops, bases = windows.T[..., None]
     reach = int(np.abs(windows - gaps).max())
@@ -74,14 +86,17 @@ def evidence(embedding: Embedding, windows: Ints) -> tuple[Floats, Floats]:
     contrast = (_CONTRAST_SCATTER**2 + _WET_CONTRAST**2 * wetting) * centre * centre.swapaxes(1, 2)
     drift = _AXIS_ERROR_NM * embedding.per_nm[gaps]
     fixed = embedding.floor + contrast + drift * drift.swapaxes(1, 2) + wetting * embedding.moisture
-    precision = _local_precision(points, weights, fixed)
+    scatter, inflated = (
+        (sides @ values[rows, None]).max(axis=1, keepdims=True) for values in (embedding.scatter, inflation)
+    )
+    precision = np.linalg.inv(inflated * _local_covariance(points, weights, scatter) + fixed)
     within, across = _densities(points - centre, sides, precision)
     varying = points.shape[2] - (fixed * precision).sum(axis=(1, 2))
     excess = _HALF_RECURRENCE * (within - across) / (sides**2).sum(axis=(1, 2))
     return excess * (_COMPONENTS_OFFSET + _USUAL_COMPONENTS) / (_COMPONENTS_OFFSET + varying), precision
 
 
-def _windows(gaps: Ints, tops: Ints | int, bases: Ints | int, scale: Scale) -> tuple[Ints, Floats, Floats]:
+def _windows(gaps: Ints, tops: Ints, bases: Ints, scale: Scale) -> tuple[Ints, Floats, Floats]:
     """For (n, 1) gaps: the rows around each, their weights, and those of each side as (n, 2, rows) shares of 1.
 
     Gap g lies between samples g - 1 and g.
@@ -94,16 +109,16 @@ def _windows(gaps: Ints, tops: Ints | int, bases: Ints | int, scale: Scale) -> t
     return inside, weights, sides / sides.sum(axis=2, keepdims=True)
 
 
-def _densities(points: Floats, sides: Floats, precision: Floats | None = None) -> tuple[Floats, Floats]:
+def _densities(points: Floats, sides: Floats, precision: Floats) -> tuple[Floats, Floats]:
     quadrants = sides @ recurrence(squared_distances(points, precision)) @ sides.swapaxes(1, 2)
     return (quadrants[:, 0, 0] + quadrants[:, 1, 1]) / 2, quadrants[:, 0, 1]
 
 
-def _local_precision(points: Floats, weights: Floats, fixed: Floats) -> Floats:
-    """The inverse covariance in each window: the hole's, refined by the steps there, since units differ."""
+def _local_covariance(points: Floats, weights: Floats, scatter: Floats) -> Floats:
+    """The rock's covariance in each window: the hole's, refined by the steps there, since units differ."""
     steps = points[:, 1:] - points[:, :-1]
     shares = np.minimum(weights[:, None, 1:], weights[:, None, :-1])
     shares[..., shares.shape[2] // 2] = 0
-    scatter = (steps.swapaxes(1, 2) * shares) @ steps / 2 + _PRIOR_STEPS * np.eye(points.shape[2])
-    precision: Floats = np.linalg.inv(scatter / (shares.sum(axis=2, keepdims=True) + _PRIOR_STEPS) + fixed)
-    return precision
+    products = (steps.swapaxes(1, 2) * shares) @ steps / 2 + _PRIOR_STEPS * scatter * np.eye(points.shape[2])
+    covariance: Floats = products / (shares.sum(axis=2, keepdims=True) + _PRIOR_STEPS)
+    return covariance

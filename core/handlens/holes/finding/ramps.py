@@ -9,6 +9,7 @@ import numpy as np
 
 from handlens.arrays import Floats, Ints
 
+FIT_REACH = 16  # how many samples on each side of a contact are fitted
 # Longer stretches are pooled down to this many points, so that a fit takes a bounded time.
 _MOST_POINTS = 40
 # One blended sample is what a sharp contact inside an interval gives.
@@ -79,13 +80,12 @@ def _templates(length: int) -> tuple[list[int], list[int], Floats, Floats, list[
     """
     starts, ends = (gaps + 1 for gaps in np.triu_indices(length - 1))
     order = np.argsort(starts + ends, kind="stable")
-    order = order[(ends - starts)[order] != 1]
     starts, ends = starts[order], ends[order]
     shapes = _blend(np.arange(length), starts[:, None], ends[:, None])
     shapes -= shapes.mean(axis=1, keepdims=True)
     shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
     first_with_middle = ((starts + ends) // 2).searchsorted(np.arange(length + 1))
-    return starts.tolist(), ends.tolist(), shapes, _RAMP_MARGIN * (ends > starts), first_with_middle.tolist()
+    return starts.tolist(), ends.tolist(), shapes, _RAMP_MARGIN * (ends - starts).clip(0, _FEWEST_BLENDED) / _FEWEST_BLENDED, first_with_middle.tolist()
 
 
 def _blend(rows: Ints, start: Ints, end: Ints) -> Floats:

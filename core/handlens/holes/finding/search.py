@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from handlens.arrays import Floats, Ints
+from handlens.arrays import Bools, Floats, Ints
 from handlens.errors import InputError
 from handlens.holes.contacts import Contact
 from handlens.holes.decisions import Decisions
@@ -38,24 +39,39 @@ class ContactSearch:
     candidates: list[Contact]  # in order of depth
     profile_depth_m: Floats
     profiles: dict[str, Floats]  # the scan at each of those depths, by the name of its weights or threshold
-    rows: Ints  # the intervals that were scanned: not the strays, nor those without a usable spectrum
+    rows: Ints  # the intervals that have a usable spectrum of rock
     matrices: Callable[[], Matrices] = field(repr=False)
-    strays: Ints = field(default_factory=lambda: np.zeros(0, int))
+    strays: Ints = field(default_factory=lambda: np.zeros(0, int))  # those of `rows` that are unlike their neighbours
+    not_rock: dict[str, Ints] = field(default_factory=dict)  # the intervals that were set aside, by reason
+    # The contacts of thinner beds and veins. They are sought when first wanted, which takes long in dense core.
+    finer: Callable[[], list[Contact]] = field(default=list, repr=False)
+    # The same search without some intervals, by reason. The paper's method has none, since it stays as published.
+    without: "Callable[[dict[str, Ints]], ContactSearch] | None" = field(default=None, repr=False)
+
+    @cached_property
+    def is_rock(self) -> Bools:
+        """Which of the hole's intervals are among `rows`."""
+        return np.isin(np.arange(len(self.hole)), self.rows)
 
     def contacts(self, detail: float | str = "normal") -> list[Contact]:
         """The contacts at a detail: from 0, the strongest alone, through 0.5, all that are sure, to 1, every candidate.
 
         More detail only adds contacts. It never moves or removes one.
         """
-        strengths = [contact.strength for contact in self.candidates]
+        candidates = self._candidates_at(detail)
+        strengths = [contact.strength for contact in candidates]
         sure = [strength for strength in strengths if strength >= SURE_STRENGTH] or [SURE_STRENGTH]
         stops = [max(sure), min(sure), min([SURE_STRENGTH, *strengths])]
         needed = np.interp(detail_level(detail), [0, DETAILS["normal"], 1], stops)
-        return [contact for contact in self.candidates if contact.strength >= needed]
+        return [contact for contact in candidates if contact.strength >= needed]
 
     def decided(self, decisions: Decisions, detail: float | str = "normal") -> list[Contact]:
         """The contacts at a detail, once a geologist's decisions have fixed some and removed others."""
-        return decisions.applied(self.hole, self.candidates, self.contacts(detail))
+        return decisions.applied(self.hole, self._candidates_at(detail), self.contacts(detail))
+
+    def _candidates_at(self, detail: float | str) -> list[Contact]:
+        finer = self.finer() if detail_level(detail) > DETAILS["normal"] else []
+        return sorted([*self.candidates, *finer], key=lambda contact: contact.index)
 
 
 def detail_level(detail: float | str) -> float:

@@ -11,24 +11,23 @@ import numpy as np
 from handlens.arrays import Floats, Ints
 from handlens.holes.finding import quadrants
 from handlens.holes.finding.metric import Embedding
-from handlens.holes.finding.ramps import Ramp, fit_ramp, misfit
+from handlens.holes.finding.persistence import variance_inflation
+from handlens.holes.finding.ramps import FIT_REACH, Ramp, fit_ramp
 from handlens.holes.finding.ranking import lowest_locally
+from handlens.holes.finding.staircases import joined
 
 # The evidence needed where contacts are ten samples apart. Where they are rarer, a peak is likelier to be chance.
 _NEEDED_EVIDENCE, _USUAL_SPACING, _EVIDENCE_PER_LOG_SPACING = 16.0, 10.0, 2.0
 _FAINTEST_EVIDENCE, _CHANCE_EVIDENCE = 9.0, 7.0
 _THINNEST_UNIT = 2
-_FIT_REACH, _FURTHEST_MOVE = 16, 3
-# Two contacts are tried as one ramp if their changes point the same way, with at most this many samples between.
-_ALIGNED_COSINE, _LONGEST_TREAD, _LONGEST_RAMP = 0.1, 60, 2000
-_FAR_OFF_LINE, _OFF_LINE_EVIDENCE = 0.2, 80.0
-_SEPARATE_EVIDENCE, _PRIOR_SAMPLES = 35.0, 10
+_SPARE_EVIDENCE = 7.0
+_FURTHEST_MOVE = 3
 
 
 @dataclass(frozen=True)
 class Chosen:
     contacts: list[Ramp]
-    faint: list[tuple[Ramp, float]]  # peaks that fell short, each with its share of the evidence needed
+    faint: dict[Ramp, float]  # peaks that fell short, each with its share of the evidence needed
 
 
 def select(embedding: Embedding, profile: Floats) -> Chosen:
@@ -41,15 +40,20 @@ def select(embedding: Embedding, profile: Floats) -> Chosen:
     spacing = samples / max(1, int((peaks.evidence >= _NEEDED_EVIDENCE).sum()))
     needed = _NEEDED_EVIDENCE + _EVIDENCE_PER_LOG_SPACING * float(np.log(spacing / _USUAL_SPACING))
     dropped = peaks.drop_below(needed)
-    contacts = _joined(embedding, peaks.ramps())
+    peaks.inflate(variance_inflation(embedding, peaks.last_fitted()))
+    dropped += peaks.drop_below(needed)
+    # Uniform rock is common, so a hole's contacts must together have evidence to spare before it is split at all.
+    if (peaks.evidence - needed).sum() < _SPARE_EVIDENCE:
+        dropped += [(ramp, min(evidence, 0.99 * needed)) for ramp, evidence in peaks.drop_below(np.inf)]
+    contacts = joined(embedding, peaks.ramps())
     free = np.ones(samples + 1, bool)
-    faint = []
+    faint = {}
     for ramp in contacts:
         free[ramp.start - 1 : ramp.end + 2] = False
     for ramp, evidence in sorted(dropped, key=lambda peak: -peak[1]):
         if evidence >= _FAINTEST_EVIDENCE and free[ramp.start : ramp.end + 1].all():
             free[ramp.start - 1 : ramp.end + 2] = False
-            faint.append((ramp, evidence / needed))
+            faint[ramp] = evidence / needed
     return Chosen(contacts, faint)
 
 
@@ -62,6 +66,8 @@ class _Peaks:
         self.evidence = np.zeros(len(gaps))
         self._precision = np.zeros((len(gaps), components, components))
         self._scanned = np.zeros((len(gaps), 3), int)
+        self._inflation: Floats = np.ones(len(embedding.points))
+        self._fitted: dict[tuple[int, int, int], Ramp] = {}  # fitting takes most of a long hole's time
         self._ramp_at: dict[int, Ramp] = {}
         self._rescan()
 
@@ -80,6 +86,14 @@ class _Peaks:
             self._precision, self._scanned = self._precision[~weakest], self._scanned[~weakest]
             self._rescan()
 
+    def inflate(self, inflation: Floats) -> None:
+        self._scanned[inflation[self._gaps] != self._inflation[self._gaps]] = 0
+        self._inflation = inflation
+        self._rescan()
+
+    def last_fitted(self) -> list[Ramp]:
+        return [self._ramp_at[gap] for gap in self._gaps.tolist()]
+
     def move_to_best_fit(self) -> None:
         self._ramp_at = {ramp.gap: ramp for ramp in self.ramps()}
         self._gaps = np.array(list(self._ramp_at), int)
@@ -89,10 +103,13 @@ class _Peaks:
         edges = [0, *self._gaps.tolist(), len(self._embedding.points)]
         for place, whitening in enumerate(np.linalg.cholesky(self._precision), 1):
             above, gap, below = edges[place - 1 : place + 2]
-            top, base = max(above, gap - _FIT_REACH), min(below, gap + _FIT_REACH)
-            earliest = max(gap - _FURTHEST_MOVE, above + _THINNEST_UNIT)
-            latest = min(gap + _FURTHEST_MOVE, below - _THINNEST_UNIT)
-            ramp = fit_ramp(self._embedding.points[top:base] @ whitening, top, earliest, latest)
+            top, base = max(above, gap - FIT_REACH), min(below, gap + FIT_REACH)
+            if (top, gap, base) not in self._fitted:
+                earliest = max(gap - _FURTHEST_MOVE, above + _THINNEST_UNIT)
+                latest = min(gap + _FURTHEST_MOVE, below - _THINNEST_UNIT)
+                points = self._embedding.points[top:base] @ whitening
+                self._fitted[top, gap, base] = fit_ramp(points, top, earliest, latest)
+            ramp = self._fitted[top, gap, base]
             edges[place], self._ramp_at[ramp.gap] = ramp.gap, ramp
         return [self._ramp_at[gap] for gap in edges[1:-1]]
 
@@ -101,43 +118,7 @@ class _Peaks:
         edges = np.concatenate([[0], gaps, [len(self._embedding.points)]])
         windows = np.array([gaps, np.maximum(edges[:-2], gaps - reach), np.minimum(edges[2:], gaps + reach)]).T
         if (stale := (windows != self._scanned).any(axis=1)).any():
-            self.evidence[stale], self._precision[stale] = quadrants.evidence(self._embedding, windows[stale])
+            self.evidence[stale], self._precision[stale] = quadrants.evidence(
+                self._embedding, windows[stale], self._inflation
+            )
         self._scanned = windows
-
-
-def _joined(embedding: Embedding, ramps: list[Ramp]) -> list[Ramp]:
-    """A gradual contact raises several peaks, like a staircase. Join those that one ramp explains."""
-    joined: list[Ramp] = []
-    for ramp, base in zip(ramps, [*(ramp.gap for ramp in ramps), len(embedding.points)][1:], strict=True):
-        while joined and (both := _as_one(embedding, joined[-2].gap if joined[1:] else 0, joined[-1], ramp, base)):
-            joined.pop()
-            ramp = both
-        joined.append(ramp)
-    return joined
-
-
-def _as_one(embedding: Embedding, top: int, upper: Ramp, lower: Ramp, base: int) -> Ramp | None:
-    if lower.start - upper.end > _LONGEST_TREAD or lower.end - upper.start > _LONGEST_RAMP:
-        return None
-    reach = max(_FIT_REACH, lower.gap - upper.gap)
-    top, base = max(top, upper.start - reach), min(base, lower.end + reach)
-    points, edges = embedding.points[top:base], np.array([top, upper.gap, lower.gap, base]) - top
-    above, between, below = np.add.reduceat(points, edges[:-1]) / (edges[1:] - edges[:-1])[:, None]
-    first, second = between - above, below - between
-    upper_size, lower_size, shared = float(first @ first), float(second @ second), float(first @ second)
-    if shared <= _ALIGNED_COSINE * (upper_size * lower_size) ** 0.5:
-        return None
-    # Most pairs have a unit of its own between them, far off the line that joins the other two. They need no fit.
-    off_line = (upper_size * lower_size - shared**2) / (upper_size + lower_size + 2 * shared)
-    if (
-        off_line > _FAR_OFF_LINE * min(upper_size, lower_size)
-        and off_line * (lower.gap - upper.gap) > _OFF_LINE_EVIDENCE
-    ):
-        return None
-    rows = np.arange(top, base)
-    apart = misfit(points, rows, [upper, lower])
-    covariance = (apart.T @ apart + _PRIOR_SAMPLES * np.eye(points.shape[1])) / (len(rows) - 3 + _PRIOR_SAMPLES)
-    whitening = np.linalg.inv(np.linalg.cholesky(covariance + embedding.floor)).T
-    both = fit_ramp(points @ whitening, top, upper.gap, lower.gap)
-    loss = ((misfit(points, rows, [both]) @ whitening) ** 2).sum() - ((apart @ whitening) ** 2).sum()
-    return both if loss < _SEPARATE_EVIDENCE and top < both.gap < base else None

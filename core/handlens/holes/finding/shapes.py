@@ -5,18 +5,20 @@ curve. Both are projected out, along with broad humps in the two water bands, wh
 held. Narrow bands there, such as kaolinite's near 1400 nm, survive.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.sparse import csr_array
 
-from handlens.arrays import Floats, Ints
+from handlens.arrays import Bools, Floats, Ints
 from handlens.errors import InputError
 from handlens.holes.grids import FEWEST_BANDS, shared_bands
 from handlens.holes.hole import ROWS_PER_STEP, Hole
 from handlens.simulation.water import water_absorbance
 from handlens.spectra.hull import hull_quotient
-from handlens.spectra.noise import median, roughness
+from handlens.spectra.noise import median, noise_level, roughness
 
 SIGNALS = ("reflectance", "hull")
 FEWEST_SAMPLES = 4
@@ -30,15 +32,38 @@ _DARKEST_SHARE, _NULL_BELOW = 0.02, -100.0
 _SMOOTHING_BINS = 1.5
 _MOST_BINS_FILLED = 3
 _TOLERATED_NOISE, _NOISE_ROWS = 0.02, 24
+_ROWS_BINNED_AT_ONCE = 256
 
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
+    """Spectra as binned logs, with the matrix that turns them into shapes."""
+
     rows: Ints  # the samples that have a usable spectrum
-    values: Floats  # (rows, bins), scaled so that the length of a difference is its RMS in log reflectance
-    per_nm: Floats  # how `values` change if the whole wavelength axis is off by 1 nm
+    bins_nm: Floats
+    logs: Floats  # (rows, bins)
+    to_shape: Floats  # (bins, bins), scaled so that the length of a difference is its RMS in log reflectance
+    level: Floats  # each row's mean reflectance
     water: Floats  # each row's absorbance at 1930 nm, fitted as liquid water
     noise: Floats  # each row's noise as a share of its reflectance, after binning
+
+    def only(self, chosen: Bools) -> Self:
+        names = () if chosen.all() else ("rows", "logs", "level", "water", "noise")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in names})
+
+    def averaged(self, shares: csr_array) -> Self:
+        """The means that a (means, rows) matrix takes, each with the row of its first sample."""
+        means = {name: shares @ getattr(self, name) for name in ("logs", "level", "water", "noise")}
+        return replace(self, rows=self.rows[shares.indptr[:-1]], **means)
+
+    def as_hull_quotients(self) -> Self:
+        """The same spectra, dried and then divided by their hulls."""
+        logs, absorbance = np.empty_like(self.logs), water_absorbance(self.bins_nm)
+        for start in range(0, len(logs), ROWS_PER_STEP):
+            step = slice(start, start + ROWS_PER_STEP)
+            dried = np.exp(self.logs[step] + self.water[step, None] * absorbance)
+            logs[step] = np.log(hull_quotient(self.bins_nm, dried))
+        return replace(self, logs=logs)
 
 
 def band_window(hole: Hole, range_nm: tuple[float, float] | None) -> slice:
@@ -61,6 +86,11 @@ def check_signal(signal: str) -> None:
         raise InputError(f"the signal must be {' or '.join(SIGNALS)}, not {signal!r}")
 
 
+def check_enough_samples(usable: int) -> None:
+    if usable < FEWEST_SAMPLES:
+        raise InputError(f"contacts need usable spectra from at least {FEWEST_SAMPLES} depths; this has {usable}")
+
+
 def complete_part(wavelength_nm: Floats, spectra: Floats) -> tuple[Ints, Floats, Floats]:
     """Return the rows, wavelengths and values that remain without NaN.
 
@@ -77,29 +107,20 @@ def complete_part(wavelength_nm: Floats, spectra: Floats) -> tuple[Ints, Floats,
         for row in np.flatnonzero(~np.isfinite(spectra).all(axis=1)):
             known = np.isfinite(spectra[row])
             spectra[row] = np.interp(wavelength_nm, wavelength_nm[known], spectra[row, known])
-    if len(rows) < FEWEST_SAMPLES:
-        raise InputError(f"contacts need usable spectra from at least {FEWEST_SAMPLES} depths; this has {len(rows)}")
+    check_enough_samples(len(rows))
     return rows, wavelength_nm, spectra
 
 
-def spectral_shapes(hole: Hole, range_nm: tuple[float, float] | None, signal: str) -> Shapes:
-    check_signal(signal)
+def spectral_shapes(hole: Hole, range_nm: tuple[float, float] | None = None) -> Shapes:
+    """Bin a hole's usable spectra, and measure their water and noise."""
     window = band_window(hole, range_nm)
     all_bins_nm, starts = _bins(hole.wavelength_nm[window])
-    rows, bins_nm, values = complete_part(all_bins_nm, _binned_logs(hole.reflectance[:, window], starts))
-    absorbance, water_fit = _water_curves(bins_nm)
-    to_shape = _shape_matrix(bins_nm, _bin_weights(values)[:, None])
-    water, noise, per_nm = values @ water_fit, np.empty(len(rows)), np.empty_like(values)
-    across_nm = (bins_nm[2:] - bins_nm[:-2]).astype(np.float32)
-    for start in range(0, len(rows), ROWS_PER_STEP):
-        step = slice(start, start + ROWS_PER_STEP)
-        logs = values[step]
-        noise[step] = median(roughness(logs))
-        if signal == "hull":
-            logs = np.log(hull_quotient(bins_nm, np.exp(logs + water[step, None] * absorbance)))
-        per_nm[step] = ((logs[:, 2:] - logs[:, :-2]) / across_nm) @ to_shape[1:-1]
-        values[step] = logs @ to_shape
-    return Shapes(rows, values, per_nm, water, noise)
+    level, logs = _binned_logs(hole.reflectance[:, window], starts)
+    rows, bins_nm, logs = complete_part(all_bins_nm, logs)
+    water_fit = -np.linalg.pinv(np.column_stack([water_absorbance(bins_nm), _line(bins_nm)]), rcond=1e-2)[0]
+    noise = np.concatenate([noise_level(logs[at : at + ROWS_PER_STEP]) for at in range(0, len(rows), ROWS_PER_STEP)])
+    to_shape = _shape_matrix(bins_nm, _bin_weights(logs)[:, None])
+    return Shapes(rows, bins_nm, logs, to_shape, level[rows], logs @ water_fit.astype(np.float32), noise)
 
 
 def _bins(wavelength_nm: Floats) -> tuple[Floats, Ints]:
@@ -113,27 +134,24 @@ def _bins(wavelength_nm: Floats) -> tuple[Floats, Ints]:
     return np.add.reduceat(wavelength_nm, starts) / np.diff(starts, append=wavelength_nm.size), starts
 
 
-def _binned_logs(spectra: Floats, starts: Ints) -> Floats:
-    """The log of each bin over its spectrum's mean, or NaN where the bin lacks a band."""
-    logs = np.empty((len(spectra), starts.size), np.float32)
-    for start in range(0, len(spectra), ROWS_PER_STEP):
-        values = spectra[start : start + ROWS_PER_STEP]
-        # Programs write zero, or a large negative number, where they have deleted a band.
-        values = np.where((values == 0) | (values < _NULL_BELOW), np.nan, values)
+def _binned_logs(spectra: Floats, starts: Ints) -> tuple[Floats, Floats]:
+    """Each spectrum's mean, and the log of each of its bins over that mean, which is NaN where a band is missing."""
+    levels, logs = np.empty(len(spectra)), np.empty((len(spectra), starts.size), np.float32)
+    counts = np.diff(starts, append=spectra.shape[1])
+    averaging = csr_array(
+        (np.repeat(1 / counts.astype(np.float32), counts), range(counts.sum()), [*starts, counts.sum()])
+    )
+    for start in range(0, len(spectra), _ROWS_BINNED_AT_ONCE):
+        step = slice(start, start + _ROWS_BINNED_AT_ONCE)
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-            binned = np.add.reduceat(values, starts, axis=1) / np.diff(starts, append=values.shape[1])
+            values = spectra[step].T.astype(np.float32, order="C")
+            # Programs write zero, or a large negative number, where they have deleted a band.
+            values[(values == 0) | (values < _NULL_BELOW)] = np.nan
+            binned = averaging @ values
             measured = np.isfinite(binned)
-            level = binned.sum(axis=1, keepdims=True, where=measured) / measured.sum(axis=1, keepdims=True)
-            shares = binned / np.where(level > 0, level, np.nan)
-            logs[start : start + ROWS_PER_STEP] = np.log(np.maximum(shares, _DARKEST_SHARE))
-    return logs
-
-
-def _water_curves(bins_nm: Floats) -> tuple[Floats, Floats]:
-    """Water's absorbance, and the weights that measure it in a log spectrum whatever its level and tilt."""
-    absorbance = water_absorbance(bins_nm)
-    water_fit = -np.linalg.pinv(np.column_stack([absorbance, _line(bins_nm)]), rcond=1e-2)[0]
-    return absorbance, water_fit.astype(np.float32)
+            levels[step] = level = np.where(measured, binned, 0).sum(axis=0) / measured.sum(axis=0, dtype=np.float32)
+            logs[step] = np.log(np.maximum(binned / np.where(level > 0, level, np.nan), _DARKEST_SHARE)).T
+    return levels, logs
 
 
 def _shape_matrix(bins_nm: Floats, weights: Floats) -> Floats:
@@ -144,7 +162,7 @@ def _shape_matrix(bins_nm: Floats, weights: Floats) -> Floats:
     directions, sizes, _ = np.linalg.svd(np.hstack([_line(bins_nm), water, humps]) * weights, full_matrices=False)
     nuisance = directions[:, sizes > _NEGLIGIBLE_NUISANCE * np.sqrt(bins_nm.size)]
     projection = weights * (np.eye(bins_nm.size) - nuisance @ nuisance.T) / np.sqrt(bins_nm.size)
-    matrix: Floats = gaussian_filter1d(projection, _SMOOTHING_BINS).astype(np.float32)
+    matrix: Floats = gaussian_filter1d(projection, _SMOOTHING_BINS)
     return matrix
 
 
