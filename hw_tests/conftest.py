@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from gpiozero.pins.mock import MockFactory
-from hw_tests.rig import open_rig
+from hw_tests.rig import ODD_UNITS, open_rig
 
 from handlens_device.drivers.optosky_frames import Command
 from handlens_device.drivers.registry import DRIVERS, connect, open_spectrometer, plugin_names
@@ -31,8 +31,9 @@ SIMULATORS = {
 
 def pytest_addoption(parser):
     group = parser.getgroup("handlens", "the contract suite on a real spectrometer, with its probe on the white panel")
-    group.addoption("--port", help="its serial device or network address")
+    group.addoption("--port", help="its serial device, its network address or usb")
     group.addoption("--driver", choices=[*DRIVERS, *plugin_names()], help="its driver")
+    group.addoption("--lamp-pin", type=int, help="the BCM pin that switches its lamp, if it cannot")
     group.addoption("--byte-log", type=Path, help="a file to record the traffic in")
 
 
@@ -45,7 +46,7 @@ def pytest_configure(config):
 def pytest_generate_tests(metafunc):
     if "contract_driver" in metafunc.fixturenames:
         chosen = metafunc.config.getoption("driver", None)
-        metafunc.parametrize("contract_driver", [chosen] if chosen else DRIVERS, scope="module")
+        metafunc.parametrize("contract_driver", [chosen] if chosen else [*DRIVERS, *ODD_UNITS], scope="module")
 
 
 def pytest_collection_modifyitems(config, items):

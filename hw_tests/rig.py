@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pytest
 
 from handlens.store.seals import seal_of
 from handlens_device.controls.dialogues import END
@@ -26,6 +27,16 @@ from handlens_device.system.disk import Disk
 
 rock = cache(targets.synthetic)
 WHITE, MYLAR = targets.white_panel(), targets.mylar_on_white()
+
+
+# Simulated instruments that behave as an owner or a public client reports, for the contract suite.
+ODD_UNITS = ("optosky, an owner's on USB", "neospectra, waiting for a hang-up", "asd, without a shutter")
+
+
+def skip_without_library(driver):
+    """The handheld's own install, which the emulator runs, lacks this extra."""
+    if driver == "nirquest":
+        pytest.importorskip("seabreeze")
 
 
 class CardWithRoom(Disk):

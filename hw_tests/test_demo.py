@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 from click.testing import CliRunner
+from hw_tests.rig import skip_without_library
 
 from handlens.cli.main import main
 from handlens.identification.minerals import group_of
@@ -39,6 +40,7 @@ def test_the_demo_runs_anywhere_and_leaves_nothing_behind(tmp_path):
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_synthetic_rocks_are_named_and_kept_on_request(tmp_path, driver):
+    skip_without_library(driver)
     assert CliRunner().invoke(main, ["demo", "--driver", driver, "--store", str(tmp_path / "kept")]).exit_code == 0
     best_scores = assert_rightly_named(tmp_path / "kept")
     assert best_scores == MINERALS or driver == "nirone"
@@ -46,6 +48,7 @@ def test_synthetic_rocks_are_named_and_kept_on_request(tmp_path, driver):
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_real_spectra_are_named_through_the_wire(tmp_path, usgs_zip, driver):
+    skip_without_library(driver)
     options = ["--driver", driver, "--library", str(usgs_zip), "--store", str(tmp_path / "kept")]
     assert CliRunner().invoke(main, ["demo", *options]).stdout.count("measured by USGS") == len(MINERALS)
     best_scores = assert_rightly_named(tmp_path / "kept")

@@ -1,6 +1,7 @@
 """The firmware as the service runs it, on gpiozero's mock pins and a recorded SPI bus."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from hw_tests.rig import WHITE, rock
@@ -77,6 +78,18 @@ def test_pins_in_and_pixels_out(off, pins):
         assert (lamp.state, pins.pin(PINS.backlight).state) == (True, True)
         wait_until(lambda: any(state.state for state in pins.pin(PINS.buzzer).states))
     assert not lamp.states[-1].state
+
+
+def test_the_default_settings_switch_both_the_usual_pin_and_the_instruments_own_line(off, pins):
+    settings = settings_for(off)
+    settings = replace(settings, instrument=replace(settings.instrument, simulated=False))
+    with assemble(settings, Inbox(), pins, off) as handheld:
+        handheld.start()
+        assert (pins.pin(27).state, off.instrument.optics.lamp_on) == (True, True)
+        off.instrument.unplug()
+        off.handheld = handheld
+        off.press(Key.TRIGGER)
+        assert not pins.pin(27).state
 
 
 def test_a_failure_to_start_is_shown_on_the_display(off, pins):

@@ -4,14 +4,18 @@ import struct
 
 import numpy as np
 import pytest
+from hw_tests.rig import rock
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handlens import identify
 from handlens.calibration.errors import CalibrationError
 from handlens_device.drivers.asd import AsdSpectrometer
 from handlens_device.drivers.asd_replies import skip_text
 from handlens_device.drivers.replay import ReplayTransport
 from handlens_device.drivers.spectrometer import InstrumentError
+from handlens_device.measuring.cycle import ScanCycle
+from handlens_device.settings.measurement import CycleSettings
 
 STARTS_AT_350 = bytes.fromhex(
     "00 00 00 64 00 00 00 00 53 74 61 72 74 69 6E 67 57 61 76 65 6C 65 6E 67 74 68 00 00 00 00 00 00 00 00 00 00 00 00"
@@ -33,6 +37,9 @@ def spectrum(changes=None, at_2200=VALUE_12345_5):
     header = {0: 100, 2: 10, 16: 1, 40: 500, 41: 2048, 56: 300, 57: 2048} | (changes or {})
     reply = struct.pack(">64i", *(header.get(index, 0) for index in range(64))) + struct.pack(">f", 7) * 2151
     return reply[:7656] + at_2200 + reply[7660:]
+
+
+LIT = spectrum({2: 1})[:1000] + VALUE_12345_5 + spectrum()[1004:]
 
 
 def connect(*then, kind=13, last_nm=2500):
@@ -75,10 +82,23 @@ def test_optimising_and_acquiring():
 
 
 def test_the_shutter_gives_a_dark_for_the_visible_detector_only():
-    driver, transcript = connect(CLOSE, (b"A,1,10", spectrum({36: 1})), OPEN)
+    driver, transcript = connect(CLOSE, (b"A,1,10", spectrum({36: 1})), OPEN, (b"A,1,1", LIT))
     dark = driver.measure_own_dark(10)
     assert (dark.counts.tolist(), dark.saturated.any()) == ([7] * 651 + [0] * 1500, False)
     assert not transcript.left
+
+
+@pytest.mark.parametrize("shutter", ["refuses", "pretends"])
+def test_a_unit_without_a_shutter_names_rocks_from_the_infrared_alone(direct, shutter):
+    link = direct("asd", {"shutter": shutter})
+    cycle = ScanCycle(link.driver, CycleSettings(4, 4, lamp_settle_s=0, warm_up_s=0), simulated=True)
+    for _ in range(2):
+        cycle.take_references()
+    link.optics.place(rock("kaolinite"))
+    measurement = cycle.measure()
+    np.testing.assert_array_equal(np.isnan(measurement.reflectance), measurement.wavelength_nm <= 1000)
+    assert cycle.faults(measurement) == []
+    assert identify(measurement.wavelength_nm, measurement.reflectance).minerals[0].name == "kaolinite"
 
 
 def test_the_shutter_is_opened_after_a_failed_dark():

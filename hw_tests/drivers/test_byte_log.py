@@ -9,7 +9,7 @@ import pytest
 
 from handlens.errors import InputError
 from handlens_device.drivers import byte_log
-from handlens_device.drivers.registry import DRIVERS, open_spectrometer
+from handlens_device.drivers.registry import BYTE_DRIVERS, open_spectrometer
 from handlens_device.drivers.replay import ReplayMismatchError, replay
 from handlens_device.drivers.spectrometer import InstrumentError
 from handlens_device.measuring.cycle import ScanCycle
@@ -55,10 +55,10 @@ def optosky_log(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("source", [*DRIVERS, *CAPTURES], ids=lambda source: Path(source).name)
+@pytest.mark.parametrize("source", [*BYTE_DRIVERS, *CAPTURES], ids=lambda source: Path(source).name)
 def test_a_session_replays_and_never_touches_flash(source, tmp_path):
     path = source if source in CAPTURES else tmp_path / "log.jsonl"
-    if source in DRIVERS:
+    if source in BYTE_DRIVERS:
         record(source, path)
     log = entries(path)
     assert replay(path) == sum("outcome" in entry for entry in log) > 0

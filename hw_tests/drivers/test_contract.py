@@ -3,39 +3,73 @@
 Only the fixture knows whether the instrument is simulated.
 """
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from gpiozero import OutputDevice
+from hw_tests.rig import ODD_UNITS, skip_without_library
 
 from handlens.calibration.signal import covers_hydroxyl_bands, level_and_noise
 from handlens.errors import InputError
+from handlens_device.drivers import neospectra_transport, optosky
 from handlens_device.drivers.registry import open_spectrometer
 from handlens_device.drivers.spectrometer import InstrumentError
 from handlens_device.measuring.cycle import ScanCycle
 from handlens_device.settings.measurement import CycleSettings
 from handlens_device.simulators import targets
+from handlens_device.simulators.asd import GREETING, AsdSimulator
 from handlens_device.simulators.bench import simulated_instrument, typical_optics
+from handlens_device.simulators.loopback_server import LoopbackServer
+from handlens_device.simulators.neospectra import NeoSpectraSimulator
+from handlens_device.simulators.optosky import OptoskySimulator
+from handlens_device.simulators.usb_cable import UsbCable
+from handlens_device.system.pins import open_pins
+
+
+def plug_in_odd_unit(driver, stack):
+    """Return the port of one of ODD_UNITS, its optics, and what switches its lamp if it cannot."""
+    arguments, set_lamp = (typical_optics(driver), np.random.default_rng(0)), None
+    if driver == "optosky":
+        unit = OptoskySimulator(*arguments, is_like_an_owners=True)
+        cable, set_lamp = UsbCable(unit.respond, optosky.USB_IDS[0]), partial(setattr, unit.optics, "lamp_on")
+    elif driver == "neospectra":
+        unit = NeoSpectraSimulator(*arguments)
+        cable = LoopbackServer(unit.respond, ports=2, waits_for_hang_up=True)
+    else:
+        unit = AsdSimulator(*arguments, shutter="refuses")
+        cable = LoopbackServer(unit.respond, greeting=GREETING)
+    return stack.enter_context(closing(cable)).port, unit.optics, set_lamp
 
 
 @pytest.fixture(scope="module")
 def rig(contract_driver, pytestconfig):
-    port, byte_log = pytestconfig.getoption("port", None), pytestconfig.getoption("byte_log", None)
-    real = port is not None
-    with ExitStack() as stack:
+    port, byte_log, lamp_pin = (pytestconfig.getoption(name, None) for name in ("port", "byte_log", "lamp_pin"))
+    driver, real, set_lamp, options = contract_driver.partition(",")[0], port is not None, None, {}
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        if real and lamp_pin:
+            lamp = OutputDevice(lamp_pin, pin_factory=stack.enter_context(closing(open_pins())))
+            set_lamp = partial(setattr, stack.enter_context(lamp), "value")
+        elif contract_driver in ODD_UNITS:
+            port, optics, set_lamp = plug_in_odd_unit(driver, stack)
+            # Each waits out a silence. The USB simulator has replied before the wait begins.
+            options = {"timeout_s": 0.01} if driver == "optosky" else {}
+            patch.setattr(neospectra_transport, "_FIRST_REPLY_S", 0.05)
+        elif not real:
+            skip_without_library(driver)
+            unit = stack.enter_context(simulated_instrument(driver, typical_optics(driver), np.random.default_rng(0)))
+            port, optics = unit.port, unit.optics
         if not real:
-            optics, rng = typical_optics(contract_driver), np.random.default_rng(0)
-            instrument = stack.enter_context(simulated_instrument(contract_driver, optics, rng))
-            instrument.optics.place(targets.white_panel())
-            port = instrument.port
-        rig = SimpleNamespace(driver=contract_driver)
+            optics.place(targets.white_panel())
+        rig = SimpleNamespace(driver=driver)
         # The suite does not wait out the warm-up, so its limits allow for a lamp that is still drifting.
         settings = CycleSettings(warm_up_s=0, lamp_settle_s=5 if real else 0)
 
         def connect():
-            spectrometer = stack.enter_context(open_spectrometer(contract_driver, port, byte_log=byte_log))
-            rig.cycle = stack.enter_context(ScanCycle(spectrometer, settings, simulated=not real))
+            spectrometer = stack.enter_context(open_spectrometer(driver, port, byte_log=byte_log, **options))
+            rig.cycle = stack.enter_context(ScanCycle(spectrometer, settings, simulated=not real, set_lamp=set_lamp))
 
         rig.connect = connect
         connect()
@@ -77,7 +111,9 @@ def test_a_reading_has_a_value_for_each_wavelength_and_says_how_it_was_taken(cyc
 
 def test_the_white_is_lit_and_not_saturated(cycle):
     references = cycle.references
-    assert references.usable().mean() > 0.9
+    # An ASD without a shutter has no dark, and so no reflectance, below 1000 nm.
+    has_dark = ~references.dark.saturated | (cycle.spectrometer.instrument.wavelength_nm > 1000)
+    assert references.usable()[has_dark].mean() > 0.9
     assert references.white.saturated.mean() < 0.01
     assert np.median(references.light_counts) > np.median(references.dark.counts)
 

@@ -49,8 +49,8 @@ BENCH_WARM = frame(0x35, b"031.5")
 PREPARE = [(ASK_TEMPERATURE, MINUS_TEN), (ASK_BENCH, BENCH_WARM), (AVERAGE_TEN, AVERAGES_SET)]
 
 
-def connect(*then, changes=None, **options):
-    """`changes` maps a request to the replies that it gets, one for each time that it is sent."""
+def connect(*then, changes=None, trial=None, **options):
+    """`changes` maps a request to the replies that it gets, one for each time that it is sent. So does `trial`."""
     replies = {
         ASK_MODEL: [MODEL],
         ASK_SERIAL: [frame(0x04, b"A1234567")],
@@ -59,6 +59,7 @@ def connect(*then, changes=None, **options):
         ASK_COEFFICIENTS: [COEFFICIENTS],
         ASK_LONGEST: [frame(0x42, b"\0\x32")],
         ASK_SHORTEST: [frame(0x43, b"\0\1")],
+        **(trial or {}),
         ASK_TEMPERATURE: [MINUS_TEN],
         ASK_BENCH: [BENCH_WARM],
     } | (changes or {})
@@ -164,9 +165,55 @@ def test_coefficients_can_be_entered_or_come_in_a_longer_reply():
     assert driver.instrument.wavelength_nm[0] == 900
 
 
-def test_a_misjudged_time_format_is_refused():
-    with pytest.raises(InstrumentError, match="4 bytes cannot answer command 42"):
-        connect(changes={ASK_ATTRIBUTES: [SILENCE] * 3, ASK_LONGEST: [frame(0x42, (50_000).to_bytes(4))] * 3})
+ACQUIRE_1000, LISTEN = frame(0x1E, b"\3\xe8"), ""
+
+
+@pytest.mark.parametrize(
+    ("longest", "shortest"),
+    [
+        ([SILENCE] * 3, [SILENCE] * 3),
+        ([frame(0x42, b"\1")] * 3, [frame(0x43, b"\1")] * 3),
+        ([frame(0x42, b"\xff\xff")], [frame(0x43, bytes(2))]),
+        ([frame(0x42, b"\xff" * 4)], [frame(0x43, bytes(4))]),
+        ([frame(0x42, bytes(2))], [frame(0x43, b"\xff\xff")]),
+    ],
+    ids=["silent", "refused", "0 and -1", "wide 0 and -1", "-1 and 0"],
+)
+@pytest.mark.parametrize(
+    ("early", "late", "limits_ms"), [(FOUR_PIXELS, SILENCE, (1, 65.535)), (SILENCE, FOUR_PIXELS, (1, 1000))]
+)
+def test_a_unit_without_limits_has_an_exposure_timed(longest, shortest, early, late, limits_ms):
+    trial = {ACQUIRE_1000: [early[:8]], LISTEN: [early[8:] or late]}
+    driver, transcript = connect(changes={ASK_LONGEST: longest, ASK_SHORTEST: shortest}, trial=trial)
+    assert (driver.exposure_limits_ms, list(transcript.left)) == (limits_ms, [])
+
+
+def test_wide_limits_overrule_silent_attributes_and_the_time_unit_can_be_given():
+    changes = {
+        ASK_ATTRIBUTES: [SILENCE] * 3,
+        ASK_LONGEST: [frame(0x42, (50_000).to_bytes(4))],
+        ASK_SHORTEST: [frame(0x43, (10).to_bytes(4))],
+    }
+    driver, _ = connect(*PREPARE, (ACQUIRE_20000_US, FOUR_PIXELS), changes=changes, time_unit="us")
+    assert (driver.exposure_limits_ms, driver.measure(20, 10).exposure_ms) == ((0.01, 50), 20)
+
+
+@pytest.mark.parametrize("replies", [[SILENCE] * 3, [frame(0x0A, bytes(2))], [frame(0x0A, b"\1")] * 3])
+def test_pixels_are_counted_in_a_spectrum_if_the_unit_does_not_say(replies):
+    driver, _ = connect(changes={ASK_PIXELS: replies}, trial={VENDOR_ACQUIRE: [FOUR_PIXELS]})
+    assert driver.instrument.wavelength_nm.size == 4
+
+
+@pytest.mark.parametrize(
+    "exchanges",
+    [[(LAMP_HIGH, SILENCE), (ASK_MODEL, MODEL)] * 2, [(LAMP_HIGH, frame(0x60, b"\1"))]],
+    ids=["ignored", "refused"],
+)
+def test_a_unit_without_a_lamp_line_is_not_asked_again(exchanges):
+    driver, transcript = connect(*exchanges)
+    for on in (True, False):
+        driver.set_lamp(on)
+    assert not transcript.left
 
 
 @pytest.mark.parametrize(("exposure_ms", "averages"), [(0, 1), (51, 1), (None, 1), (np.nan, 1), (20, 0), (20, 1025)])

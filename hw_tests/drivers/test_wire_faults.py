@@ -1,5 +1,7 @@
 """Every driver when things go wrong: seeded faults on a direct link, then real ports that vanish."""
 
+import re
+import socket
 from collections import Counter
 from contextlib import closing, suppress
 
@@ -8,7 +10,7 @@ import pytest
 
 from handlens.errors import InputError
 from handlens_device.drivers.optosky_frames import BUSY, Command, encode
-from handlens_device.drivers.registry import DRIVERS, open_spectrometer
+from handlens_device.drivers.registry import BYTE_DRIVERS, open_spectrometer
 from handlens_device.drivers.spectrometer import InstrumentError
 from handlens_device.simulators import targets
 from handlens_device.simulators.bench import simulated_instrument, typical_optics
@@ -48,7 +50,7 @@ def numbered(link):
 
 @pytest.mark.parametrize(
     ("driver", "damage"),
-    [(each, damage) for each in DRIVERS for damage in DAMAGE if (each, damage) not in UNDETECTABLE],
+    [(each, damage) for each in BYTE_DRIVERS for damage in DAMAGE if (each, damage) not in UNDETECTABLE],
 )
 def test_one_damaged_spectrum_does_not_reach_the_counts(direct, driver, damage):
     link = direct(driver)
@@ -59,7 +61,7 @@ def test_one_damaged_spectrum_does_not_reach_the_counts(direct, driver, damage):
     assert not waiting
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 def test_under_a_hail_of_faults_a_scan_is_right_or_is_an_error(direct, driver):
     link, rng, outcomes = direct(driver), np.random.default_rng(2), Counter()
     scan_at = numbered(link)
@@ -78,7 +80,7 @@ def test_under_a_hail_of_faults_a_scan_is_right_or_is_an_error(direct, driver):
     assert min(outcomes["error"], link.wire.injected["drop"], link.wire.injected["busy"]) > 0
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 def test_a_late_spectrum_of_the_last_rock_is_discarded(direct, driver):
     link = direct(driver)
     scan_at = numbered(link)
@@ -91,7 +93,7 @@ def test_a_late_spectrum_of_the_last_rock_is_discarded(direct, driver):
     np.testing.assert_array_equal(scan_at(2000), clean)
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 def test_a_busy_spell_is_waited_out_and_a_long_one_is_an_error(direct, driver):
     link = direct(driver)
     answers = [False, False, True, *[False] * 3, True]
@@ -103,7 +105,7 @@ def test_a_busy_spell_is_waited_out_and_a_long_one_is_an_error(direct, driver):
     assert not answers
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 def test_asking_the_temperature_finds_a_silent_link(direct, driver):
     link = direct(driver)
     link.link.tamper = lambda request, reply: b""
@@ -126,7 +128,7 @@ def test_faults_repeat_with_their_seed_and_the_temperature_swings(direct):
     assert history(1) == history(1) != history(2)
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 def test_unplugging_is_an_error_and_the_same_port_works_again(driver):
     with simulated_instrument(driver, typical_optics(driver), np.random.default_rng(0)) as instrument:
         instrument.optics.place(targets.white_panel())
@@ -134,7 +136,7 @@ def test_unplugging_is_an_error_and_the_same_port_works_again(driver):
             spectrometer.set_lamp(True)
             before = scan(spectrometer).counts
             instrument.unplug()
-            with pytest.raises(InstrumentError, match=r"lost the spectrometer on .*cable"):
+            with pytest.raises(InstrumentError, match=r"lost the spectrometer on .*(cable|closed the connection)"):
                 scan(spectrometer)
         with pytest.raises(InstrumentError, match=r"no such port|lost the spectrometer|cannot reach"):
             open_spectrometer(driver, instrument.port)
@@ -173,7 +175,7 @@ def test_a_port_in_use(wire):
         assert again.instrument.serial_number == "SIM00001"
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 @pytest.mark.parametrize("reply", [b"", b"$GPGGA,,,,,,0*66\r\n"], ids=["dead", "foreign"])
 def test_a_dead_or_foreign_port_is_named_and_released(driver, reply):
     ports = {"asd": 1, "neospectra": 2}.get(driver)
@@ -183,6 +185,23 @@ def test_a_dead_or_foreign_port_is_named_and_released(driver, reply):
             with pytest.raises(InstrumentError, match=r"no reply|bad reply|lost the") as caught:
                 open_spectrometer(driver, end.port, timeout_s=0.02)
     assert end.port in str(caught.value)
+    assert re.search(r"Sent .+, and got " + (r'"\$GPGGA' if reply else "nothing at all"), str(caught.value))
+    assert "cable" not in str(caught.value)
+
+
+def test_a_unit_that_answers_only_some_commands_is_not_said_to_be_off():
+    with (
+        PseudoTerminal(lambda received: encode(Command.MODEL, b"ATP") * (received == encode(Command.MODEL))) as end,
+        pytest.raises(InstrumentError, match=r"serial number command. Sent AA 55 00 04 04 08, and got nothing. Before"),
+    ):
+        open_spectrometer("optosky", end.port, timeout_s=0.3)
+
+
+def test_a_refused_port_is_told_from_an_absent_instrument():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        with pytest.raises(InstrumentError, match="answers, but refuses this port"):
+            open_spectrometer("asd", f"127.0.0.1:{unheard.getsockname()[1]}")
 
 
 def test_paths_that_are_not_ports(tmp_path):

@@ -9,7 +9,7 @@ from handlens.calibration import signal
 from handlens.calibration.errors import CalibrationError, ReferencesNeededError
 from handlens.errors import InputError
 from handlens_device.drivers.optosky_frames import encode
-from handlens_device.drivers.registry import DRIVERS
+from handlens_device.drivers.registry import BYTE_DRIVERS
 from handlens_device.drivers.spectrometer import InstrumentError
 from handlens_device.measuring.cycle import ScanCycle
 from handlens_device.settings.measurement import CycleSettings
@@ -100,7 +100,7 @@ def test_a_refused_standard_leaves_the_calibration_alone(direct):
     assert cycle.calibration == cycle.measured_standard.calibration == good
 
 
-@pytest.mark.parametrize("driver", DRIVERS[1:])
+@pytest.mark.parametrize("driver", BYTE_DRIVERS[1:])
 def test_each_range_and_grid_is_calibrated_on_both_standards(direct, driver):
     link = direct(driver, offset_nm=-8, slope=0.002)
     link.optics.temperature_c = 35
@@ -115,7 +115,7 @@ def test_each_range_and_grid_is_calibrated_on_both_standards(direct, driver):
         assert calibration.temperature_c == (35 if driver == "nirone" else None)
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 def test_every_instrument_gives_true_reflectance_and_names_bad_signals(direct, driver):
     link = direct(driver)
     cycle = ready(link)
@@ -145,7 +145,7 @@ def test_a_sensor_that_misses_the_hydroxyl_bands_says_so(direct):
     assert cycle.faults(cycle.measure()) == [signal.SHORT_RANGE]
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 def test_a_rock_is_refused_as_the_very_first_white(direct, driver):
     link = direct(driver)
     cycle = cycle_on(link, {"reference_averages": 4, "sample_averages": 2})
@@ -159,7 +159,7 @@ def test_a_rock_is_refused_as_the_very_first_white(direct, driver):
     assert cycle.references_needed() is None
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", BYTE_DRIVERS)
 def test_a_rock_without_bands_is_found_out_by_the_true_white(direct, driver):
     link = direct(driver)
     link.optics.place(grey(0.7))

@@ -22,7 +22,28 @@ def test_the_commented_file_holds_the_defaults_and_every_key():
 def test_its_examples_are_valid():
     settings = parse_settings(re.sub(r"^# (?=\w+ = |\[)", "", COMMENTED, flags=re.MULTILINE))
     assert (settings.white_panel.knots[0], settings.pins.lamp) == ((1300, 0.95), 27)
-    assert set(settings.driver_options()) == {"timeout_s", "verify_checksums", "coefficients", "saturation_counts"}
+    assert set(settings.driver_options()) == {
+        "timeout_s",
+        "verify_checksums",
+        "coefficients",
+        "saturation_counts",
+        "time_unit",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "pin"),
+    [
+        ("", 27),
+        ("pins.lamp = 4", 4),
+        ("pins.led = 27", None),
+        ("instrument.driver = 'nirone'", None),
+        ("instrument.simulated = true", None),
+        ("instrument = { driver = 'nirquest', port = 'usb' }", 27),
+    ],
+)
+def test_an_instrument_without_a_lamp_gets_the_usual_pin_if_that_is_free(text, pin):
+    assert parse_settings(text).lamp_pin() == pin
 
 
 def test_a_file_from_windows_is_read_and_its_paths_start_beside_it(tmp_path):
@@ -38,6 +59,7 @@ def test_a_file_from_windows_is_read_and_its_paths_start_beside_it(tmp_path):
         ("[gps]\nwarm_up_s = 5", r"belongs under \[measurement\]"),
         ("driver = 'asd'", r"outside any section; it belongs under \[instrument\]"),
         ("[instrument]\ndriver = 'acme'", "choose from optosky"),
+        ("[instrument]\ndriver = 'nirquest'", 'set port = "usb"'),
         ("[instrument]\nsimulated = 'no'", "true or false"),
         ('[instrument]\nport = "C:\\temp"', "backslash"),
         ("[measurement]\nsample_averages = true", "a whole number"),

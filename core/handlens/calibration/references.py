@@ -13,6 +13,7 @@ from handlens.calibration.reading import Reading
 _LEAST_SHARE_OF_PEAK = 0.01
 _LEAST_WHITE_OVER_DARK = 0.2
 _LEAST_USABLE_SHARE = 0.75
+_LEAST_SHARE_WITH_A_DARK = 0.65
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,9 @@ class References:
             raise CalibrationError("the white saturates the detector: dim the lamp or move the probe back")
         light = np.median(self.light_counts)
         floor = _LEAST_WHITE_OVER_DARK * np.median(np.abs(self.dark.counts))
-        if not light > floor or self.usable().mean() < _LEAST_USABLE_SHARE:
+        # An instrument flags the pixels for which it has no dark.
+        expected = max(float((~self.dark.saturated).sum()), _LEAST_SHARE_WITH_A_DARK * self.dark.counts.size)
+        if not light > floor or self.usable().sum() < _LEAST_USABLE_SHARE * expected:
             raise CalibrationError(
                 "the white is hardly brighter than the dark: check that the probe is on the white panel "
                 "and that the lamp goes on and off"

@@ -22,6 +22,7 @@ _SHORTEST_INTEGRATION_S = 0.017
 _MOST_GREETING_PARTS = 20
 # Far beyond anything that a 16-bit converter can give.
 _LARGEST_SIGNAL = 2.0**18
+_MOST_LIGHT_PAST_A_SHUTTER = 0.5
 
 
 class AsdSpectrometer(Spectrometer):
@@ -50,7 +51,7 @@ class AsdSpectrometer(Spectrometer):
         wavelength_nm = first_nm + np.arange(replies.FULL_RANGE_POINTS)
         self._detector = np.searchsorted(joins_nm, wavelength_nm)
         self.instrument = Instrument("asd", model, serial_number, wavelength_nm)
-        self._set_shutter(closed=False)  # a program that died during a dark leaves it shut
+        self._has_shutter = self._set_shutter(closed=False)  # a program that died during a dark leaves it shut
 
     def set_lamp(self, on: bool) -> None:
         pass
@@ -72,14 +73,15 @@ class AsdSpectrometer(Spectrometer):
         """Read the dark with the shutter closed.
 
         The shutter covers the visible detector only. The other two remove their dark from every sweep.
+        Without a shutter the visible dark is not known, and its pixels are flagged, so that they give no reflectance.
         """
-        try:
-            self._set_shutter(closed=True)
-            shuttered = self.measure(None, averages)
-        finally:
-            self._set_shutter(closed=False)
-        visible = self._detector == 0
-        return replace(shuttered, counts=shuttered.counts * visible, saturated=shuttered.saturated & visible)
+        visible, shuttered = self._detector == 0, self._read_shuttered(averages) if self._has_shutter else None
+        if shuttered is not None:
+            opened = self.measure(None, 1)
+            # A unit may confirm the command to a shutter that it lacks.
+            if np.ptp(shuttered.counts[visible]) < _MOST_LIGHT_PAST_A_SHUTTER * np.ptp(opened.counts[visible]):
+                return replace(shuttered, counts=shuttered.counts * visible, saturated=shuttered.saturated & visible)
+        return replace(self.measure(None, 1), counts=np.zeros(visible.size), saturated=visible, averages=averages)
 
     def read_temperature_c(self) -> None:
         """Give None, since the thermometer has raw counts only.
@@ -114,13 +116,22 @@ class AsdSpectrometer(Spectrometer):
 
         return with_retries(ask_twice)
 
-    def _set_shutter(self, closed: bool) -> None:
-        def confirm(reply: bytes) -> bool:
-            if replies.CONTROL.unpack(reply)[2:] != (2, 3, closed):
-                raise self._link.bad_reply("it does not confirm the shutter")
-            return True
+    def _read_shuttered(self, averages: int) -> Reading | None:
+        try:
+            return self.measure(None, averages) if self._set_shutter(closed=True) else None
+        finally:
+            self._set_shutter(closed=False)
 
-        self._ask(f"IC,2,3,{closed:d}", replies.CONTROL.size, confirm)
+    def _set_shutter(self, closed: bool) -> bool:
+        """Move the shutter, and return False if the unit refuses to."""
+
+        def confirm(reply: bytes) -> bool:
+            code, _, *echoed = replies.CONTROL.unpack(reply)
+            if code == replies.SUCCESS and echoed != [2, 3, closed]:
+                raise self._link.bad_reply("it does not confirm the shutter")
+            return bool(code == replies.SUCCESS)
+
+        return self._ask(f"IC,2,3,{closed:d}", replies.CONTROL.size, confirm, also=replies.CONTROL_REFUSED)
 
     def _integration_index(self, reply: bytes) -> int:
         if (index := int(replies.OPTIMISED.unpack(reply)[2])) not in range(-1, 16):
@@ -138,7 +149,11 @@ class AsdSpectrometer(Spectrometer):
         # A flag covers its whole detector.
         return Reading(signal.astype(float), np.array(flags, bool)[self._detector], averages=averages, gain=gain)
 
-    def _ask(self, command: str, size: int, decode: Callable[[bytes], Reply], extra_s: float = 0.0) -> Reply:
+    def _ask(
+        self, command: str, size: int, decode: Callable[[bytes], Reply], extra_s: float = 0.0, also: int | None = None
+    ) -> Reply:
+        """Send a command, and decode a reply whose result code is that of success, or `also`."""
+
         def read(received: bytes) -> Reply | None:
             reply = replies.skip_text(received)
             if len(reply) < size:
@@ -146,7 +161,7 @@ class AsdSpectrometer(Spectrometer):
             code, detail = replies.OUTCOME.unpack_from(reply)
             if code == replies.OPTIMISATION_FAILED:
                 raise CalibrationError("the instrument found no usable gain: light the lamp, and use the white panel")
-            if code != replies.SUCCESS:
+            if code not in (replies.SUCCESS, also):
                 raise self._link.bad_reply(replies.describe_failure(code, detail))
             # The trigger's message can come at any time, and would shift all that follows it.
             if replies.TRIGGER in reply[:size] or not replies.TRIGGER.startswith(reply[size:]):

@@ -5,6 +5,7 @@ import struct
 from enum import IntEnum
 
 SUCCESS, COLLECTION_FAILED, NOT_LOADED, INIT_FAILED, OPTIMISATION_FAILED = 100, 200, 300, 400, 800
+CONTROL_REFUSED = 900
 NOT_READY, BAD_COMMAND, PARAMETER_MISSING, SWIR1_NOT_OPTIMISED = -1, -6, -8, -16
 FULL_RANGE_TYPE, FULL_RANGE_POINTS = 13, 2151
 TRIGGER = b"Trigger"
@@ -48,7 +49,7 @@ _FAILURES = {
     600: "it could not reset",
     700: "it could not interpolate the spectrum",
     OPTIMISATION_FAILED: "it found no usable gain",
-    900: "it refused a control",
+    CONTROL_REFUSED: "it refused a control",
 }
 # Only text, such as a late greeting or the trigger's message, may come before the result code.
 _START = re.compile(

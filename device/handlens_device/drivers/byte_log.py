@@ -93,7 +93,6 @@ class LoggedTransport:
 
     def close(self) -> None:
         self._transport.close()
-        self._log.close()
 
 
 class LoggedSpectrometer(Spectrometer):
@@ -122,6 +121,7 @@ class LoggedSpectrometer(Spectrometer):
 
     def close(self) -> None:
         self._spectrometer.close()
+        self._log.close()
 
     def _call(self, method: Callable[..., Result], *arguments: Any) -> Result:
         return self._log.record(method.__name__, list(arguments), lambda: method(*arguments))

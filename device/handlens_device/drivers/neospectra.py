@@ -14,7 +14,6 @@ from handlens_device.drivers.retries import with_retries
 from handlens_device.drivers.spectrometer import Spectrometer, flat_top, printable
 from handlens_device.drivers.transport import Transport
 
-PORTS = (5000, 5001)
 # Ten averages then make the usual sweep of two seconds.
 SWEEP_MS_PER_AVERAGE = 200
 _MOST_AVERAGES = 1000

@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from handlens.errors import InputError
-from handlens_device.drivers import asd, neospectra
+from handlens_device.drivers import asd, neospectra, optosky
 from handlens_device.drivers.byte_log import ByteLog, LoggedSpectrometer, LoggedTransport
+from handlens_device.drivers.neospectra_transport import NeoSpectraTransport
 from handlens_device.drivers.nirone import Nirone
-from handlens_device.drivers.optosky import OptoskyATP
+from handlens_device.drivers.nirquest import NirQuest, NirQuestPort
+from handlens_device.drivers.retries import BadReplyError, NoReplyError
 from handlens_device.drivers.serial_transport import SerialTransport
 from handlens_device.drivers.socket_transport import SocketTransport
-from handlens_device.drivers.spectrometer import Spectrometer
-from handlens_device.drivers.transport import Transport
+from handlens_device.drivers.spectrometer import InstrumentError, Spectrometer
+from handlens_device.drivers.transport import LinkLostError, Transport
+from handlens_device.drivers.usb_transport import USB_PORT, UsbTransport, is_usb
+from handlens_device.drivers.witness import WitnessedTransport
 
 ENTRY_POINT_GROUP = "handlens.drivers"
 
@@ -27,20 +31,28 @@ class Driver(NamedTuple):
     transport: opens the link, given the port.
     spectrometer: is called with that link, and with `timeout_s` and the options as keywords where they are set.
     options: a dataclass whose fields are the keys of the section [plugin] in the settings.
+    exchanges_bytes: False where a library does the talking, so that a byte log holds only the calls.
     """
 
     transport: Callable[[str], Transport]
     spectrometer: Callable[..., Spectrometer]
     options: type | None = None
+    exchanges_bytes: bool = True
+
+
+def _optosky_transport(port: str) -> Transport:
+    return UsbTransport(port, optosky.USB_IDS) if is_usb(port) else SerialTransport(port)
 
 
 _DRIVERS = {
-    "optosky": Driver(SerialTransport, OptoskyATP),
+    "optosky": Driver(_optosky_transport, optosky.OptoskyATP),
     "nirone": Driver(SerialTransport, Nirone),
     "asd": Driver(partial(SocketTransport, usual_ports=asd.PORTS), asd.AsdSpectrometer),
-    "neospectra": Driver(partial(SocketTransport, usual_ports=neospectra.PORTS), neospectra.NeoSpectraKit),
+    "neospectra": Driver(NeoSpectraTransport, neospectra.NeoSpectraKit),
+    "nirquest": Driver(NirQuestPort, NirQuest, exchanges_bytes=False),
 }
 DRIVERS = tuple(_DRIVERS)
+BYTE_DRIVERS = tuple(name for name, driver in _DRIVERS.items() if driver.exchanges_bytes)
 
 
 def find_driver(name: str) -> Driver:
@@ -80,23 +92,29 @@ def load_plugin(name: str) -> Driver:
 
 
 def open_spectrometer(driver: str, port: str, *, byte_log: Path | None = None, **options: Any) -> Spectrometer:
-    """Connect to the instrument on `port`, a serial device or a network address.
+    """Connect to the instrument on `port`, a serial device, a network address or "usb".
 
     `byte_log` is a file to append all traffic to. `options` go to the driver's class; each takes `timeout_s`.
     After an InstrumentError from any method, close the spectrometer and open it again.
     """
+    kind = find_driver(driver)
     with ExitStack() as on_failure:
-        transport: Transport = on_failure.enter_context(closing(find_driver(driver).transport(port)))
-        if byte_log is None:
-            spectrometer = connect(driver, transport, options)
-        else:
-            log = on_failure.enter_context(closing(ByteLog(byte_log)))
-            logged = LoggedTransport(transport, log)
-            spectrometer = LoggedSpectrometer(
-                log.record("connect", [driver, options], lambda: connect(driver, logged, options)), log
-            )
+        transport = on_failure.enter_context(closing(kind.transport(port)))
+        log = None if byte_log is None else on_failure.enter_context(closing(ByteLog(byte_log)))
+        witness = WitnessedTransport(LoggedTransport(transport, log) if log else transport)
+        start = partial(connect, driver, witness if kind.exchanges_bytes else transport, options)
+        try:
+            spectrometer = LoggedSpectrometer(log.record("connect", [driver, options], start), log) if log else start()
+        except (NoReplyError, BadReplyError, LinkLostError) as error:
+            raise InstrumentError(f"{error}. {witness.account(_advice_if_silent(driver, port))}") from error
         on_failure.pop_all()
     return spectrometer
+
+
+def _advice_if_silent(driver: str, port: str) -> str:
+    if driver == "optosky" and not is_usb(port):
+        return f'Its serial pins may take no commands: try port = "{USB_PORT}"'
+    return f"Check that it is on, and that {driver} is its driver"
 
 
 def connect(driver: str, transport: Transport, options: dict[str, Any]) -> Spectrometer:

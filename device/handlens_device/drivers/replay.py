@@ -9,7 +9,7 @@ from typing import Any
 
 from handlens.errors import HandlensError, InputError
 from handlens_device.drivers.byte_log import summary
-from handlens_device.drivers.registry import connect
+from handlens_device.drivers.registry import connect, find_driver
 from handlens_device.drivers.spectrometer import InstrumentError, Spectrometer
 
 _CALLS = ("connect", "set_lamp", "measure", "measure_own_dark", "choose_own_gain", "read_temperature_c")
@@ -99,4 +99,6 @@ def _read_calls(path: Path) -> list[_Call]:
             raise InputError(f"{path}, line {line}: not an entry of a byte log") from error
     if not finished or finished[0].name != "connect":
         raise InputError(f"{path} is not a byte log: it does not begin with a connection")
+    if not find_driver(driver := finished[0].arguments[0]).exchanges_bytes:
+        raise InputError(f"{path} cannot be replayed: a byte log of the {driver} driver holds only its calls")
     return finished

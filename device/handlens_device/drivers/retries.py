@@ -14,9 +14,7 @@ class NoReplyError(InstrumentError):
     """Silence, which is also what a unit is expected to give for a command that it lacks."""
 
     def __init__(self, port: str, command: str) -> None:
-        super().__init__(
-            f"no reply from the spectrometer on {port} to the {command} command: check its cable and power"
-        )
+        super().__init__(f"no reply from the spectrometer on {port} to the {command} command")
 
 
 class BadReplyError(InstrumentError):

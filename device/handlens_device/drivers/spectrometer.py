@@ -10,6 +10,7 @@ from handlens.calibration.reading import Instrument, Reading
 from handlens.errors import HandlensError, InputError
 
 _FEWEST_TIES = 5
+_PLAUSIBLE_NM = (150.0, 3000.0)
 
 
 class InstrumentError(HandlensError):
@@ -72,6 +73,13 @@ class Spectrometer(ABC):
 def printable(data: bytes) -> str:
     """The text in a reply, without padding or control characters."""
     return "".join(chr(byte) for byte in data if 0x20 <= byte < 0x7F).strip()
+
+
+def require_plausible_axis(axis_nm: Floats, refusal: str) -> None:
+    """Raise InstrumentError unless the (pixels,) axis runs one way, within the range of any such instrument."""
+    within = (axis_nm >= _PLAUSIBLE_NM[0]) & (axis_nm <= _PLAUSIBLE_NM[1])
+    if not (within.all() and ((np.diff(axis_nm) > 0).all() or (np.diff(axis_nm) < 0).all())):
+        raise InstrumentError(refusal)
 
 
 def flat_top(sweeps: Floats) -> Bools:

@@ -19,6 +19,10 @@ else:
 POLL_S = 0.02
 
 
+class LinkLostError(InstrumentError):
+    """The port has gone, or the other end has hung up."""
+
+
 class Transport(Protocol):
     name: str
 
@@ -47,7 +51,7 @@ class StreamTransport(ABC):
                 overdue = time.monotonic() > deadline
                 received += self._read()
         except LINK_ERRORS as error:
-            raise InstrumentError(f"lost the spectrometer on {self.name}: check its cable and power") from error
+            raise LinkLostError(f"lost the spectrometer on {self.name}: {_how_lost(error)}") from error
         return received
 
     @abstractmethod
@@ -62,3 +66,9 @@ class StreamTransport(ABC):
     @abstractmethod
     def _read(self) -> bytes:
         """Return what has arrived, or nothing after POLL_S."""
+
+
+def _how_lost(error: Exception) -> str:
+    if isinstance(error, ConnectionResetError | BrokenPipeError):
+        return "it closed the connection"
+    return "the port has gone; check its cable and power"

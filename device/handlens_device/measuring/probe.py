@@ -41,6 +41,7 @@ class Probe:
     """The spectrometer and its scan cycle, kept connected.
 
     Call `tend` when idle, and `drop` after an InstrumentError. `problem` says why it is not connected.
+    `set_lamp` replaces the instrument's own lamp line, unless it `switches_own_lamp_too`.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Probe:
         schedule: CheckSchedule = _DEFAULT_SCHEDULE,
         panel: WhitePanel = SPECTRALON,
         set_lamp: Callable[[bool], None] | None = None,
+        switches_own_lamp_too: bool = False,
         reconnect_s: float = 2.0,
         monotonic_s: Callable[[], float] = time.monotonic,
     ) -> None:
@@ -63,8 +65,9 @@ class Probe:
         self.problem: str | None = "the spectrometer has not been opened"
         self._open_spectrometer = open_spectrometer
         self._start_cycle = partial(
-            ScanCycle, settings=settings, simulated=simulated, set_lamp=set_lamp, monotonic_s=monotonic_s, panel=panel
+            ScanCycle, settings=settings, simulated=simulated, monotonic_s=monotonic_s, panel=panel
         )
+        self._set_lamp, self._switches_own_lamp = set_lamp, switches_own_lamp_too or set_lamp is None
         self._store, self._clock, self._schedule = store, clock, schedule
         self._reconnect_s, self._monotonic_s = reconnect_s, monotonic_s
         self._opened = ExitStack()
@@ -150,7 +153,8 @@ class Probe:
 
     def _connect(self) -> None:
         spectrometer = self._opened.enter_context(self._open_spectrometer())
-        cycle, earlier = self._opened.enter_context(self._start_cycle(spectrometer)), self._cycle
+        cycle = self._start_cycle(spectrometer, set_lamp=partial(self._switch_lamp, spectrometer))
+        cycle, earlier = self._opened.enter_context(cycle), self._cycle
         if earlier and earlier.spectrometer.instrument.is_same_unit(spectrometer.instrument):
             cycle.known_whites = earlier.known_whites
         else:
@@ -160,6 +164,15 @@ class Probe:
             cycle.known_whites = self._white_record(cycle).recall()
         cycle.calibration = self.last_check.calibration if self.last_check else None
         self._cycle, self.problem = cycle, None
+
+    def _switch_lamp(self, spectrometer: Spectrometer, on: bool) -> None:
+        # The pin goes out first and comes on last, so that a lost link cannot leave it lit.
+        if self._set_lamp and not on:
+            self._set_lamp(False)
+        if self._switches_own_lamp:
+            spectrometer.set_lamp(on)
+        if self._set_lamp and on:
+            self._set_lamp(True)
 
     def _white_record(self, cycle: ScanCycle) -> WhiteRecord:
         return WhiteRecord(self._store, cycle.spectrometer.instrument, simulated=self.simulated)

@@ -13,11 +13,14 @@ from handlens.link.protocol import DEFAULT_PORT
 from handlens.store.paths import DATA_FOLDER
 from handlens.validation import Line, between, structure
 from handlens_device.drivers.registry import DRIVERS, find_driver
+from handlens_device.drivers.usb_transport import USB_PORT, is_usb
 from handlens_device.settings.measurement import CycleSettings
 from handlens_device.settings.paths import USB_FOLDER
 
 MOST_SPOTS = 9
 _SPI_PINS = range(7, 12)
+_USUAL_LAMP_PIN = 27
+_DRIVERS_WITHOUT_A_LAMP = ("optosky", "nirquest")
 
 
 Pin = Annotated[int, between(2, 27)]
@@ -37,6 +40,8 @@ class InstrumentSettings:
 
     def __post_init__(self) -> None:
         find_driver(self.driver)
+        if self.driver == "nirquest" and not is_usb(self.port):
+            raise InputError(f'a NIRQuest is reached over USB: set port = "{USB_PORT}"')
 
 
 @dataclass(frozen=True)
@@ -44,12 +49,18 @@ class OptoskyOptions:
     verify_checksums: bool = True
     coefficients: tuple[float, float, float, float] | None = None
     saturation_counts: Annotated[float, between(1, 65535)] | None = None
+    time_unit: Literal["ms", "us"] | None = None
 
 
 @dataclass(frozen=True)
 class NironeOptions:
     step_nm: Annotated[float, between(1, 15)] = 2.0
     read_twice: bool = True
+
+
+@dataclass(frozen=True)
+class NirQuestOptions:
+    detector_c: Annotated[float, between(-40, 15)] | None = None
 
 
 @dataclass(frozen=True)
@@ -139,6 +150,7 @@ class Settings:
     instrument: InstrumentSettings = field(default_factory=InstrumentSettings)
     optosky: OptoskyOptions = field(default_factory=OptoskyOptions)
     nirone: NironeOptions = field(default_factory=NironeOptions)
+    nirquest: NirQuestOptions = field(default_factory=NirQuestOptions)
     plugin: dict[str, Any] = field(default_factory=dict)
     measurement: CycleSettings = field(default_factory=CycleSettings)
     wavelength_check: CheckSchedule = field(default_factory=CheckSchedule)
@@ -153,6 +165,15 @@ class Settings:
 
     def __post_init__(self) -> None:
         self.driver_options()
+
+    def lamp_pin(self) -> int | None:
+        """The pin that switches the lamp: the one that is set, or else the usual one for an instrument without a lamp.
+
+        The usual one is left alone if another part has it, or if the instrument is simulated.
+        """
+        needs_one = self.instrument.driver in _DRIVERS_WITHOUT_A_LAMP and not self.instrument.simulated
+        is_free = _USUAL_LAMP_PIN not in vars(self.pins).values()
+        return self.pins.lamp or (_USUAL_LAMP_PIN if needs_one and is_free else None)
 
     def driver_options(self) -> dict[str, object]:
         """The keywords for the driver, from its own section or from [plugin]. What is not set is left to the driver."""

@@ -1,6 +1,7 @@
 """A full-range ASD at the level of its bytes. How a gain scales the signal is made up, since that is not published."""
 
 import re
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from handlens_device.drivers.asd_replies import Field
 from handlens_device.simulators.optics import Optics, OpticsSettings
 from handlens_device.simulators.simulator import Simulator
 
+# What a unit without a shutter does with the command to move one is not known.
+Shutter = Literal["works", "refuses", "pretends"]
 GREETING = b"Simulated ASD TCP server\r\n"
 _PARAMETERS = {
     "SerialNumber": 90003.0,
@@ -30,7 +33,8 @@ class AsdSimulator(Simulator):
     Its probe's lamp is lit from the start. Commands have no terminator, so each must arrive in one piece.
     """
 
-    def __init__(self, settings: OpticsSettings, rng: np.random.Generator) -> None:
+    def __init__(self, settings: OpticsSettings, rng: np.random.Generator, *, shutter: Shutter = "works") -> None:
+        self._shutter = shutter
         factory_nm = np.arange(350.0, 2501.0)
         self.optics = Optics(factory_nm, settings, rng, cut_on_nm=0.0)
         self.optics.lamp_on = True
@@ -53,8 +57,10 @@ class AsdSimulator(Simulator):
                 return _outcome(replies.INIT_FAILED, replies.PARAMETER_MISSING, replies.PARAMETER.size)
             return replies.PARAMETER.pack(replies.SUCCESS, 0, name.encode(), _PARAMETERS[name], 0)
         if command in ("IC,2,3,0", "IC,2,3,1"):
-            self._shutter_closed = command.endswith("1")
-            return replies.CONTROL.pack(replies.SUCCESS, 0, 2, 3, self._shutter_closed)
+            if self._shutter == "refuses":
+                return _outcome(replies.CONTROL_REFUSED, 0, replies.CONTROL.size)
+            self._shutter_closed = command.endswith("1") and self._shutter == "works"
+            return replies.CONTROL.pack(replies.SUCCESS, 0, 2, 3, command.endswith("1"))
         if command == "OPT,7":
             return self._optimise()
         if found := re.fullmatch(r"A,1,([1-9]\d{0,3})", command):

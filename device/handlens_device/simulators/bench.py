@@ -1,4 +1,4 @@
-"""Simulated instruments on ports that any process can open, and a real driver and trigger wired to one."""
+"""Simulated instruments on ports that their drivers can open, and a real driver and trigger wired to one."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -11,6 +11,7 @@ from gpiozero.pins.mock import MockFactory, MockPin
 
 from handlens.errors import InputError
 from handlens_device.controls.trigger import Trigger
+from handlens_device.drivers import nirquest
 from handlens_device.drivers.registry import open_spectrometer
 from handlens_device.drivers.spectrometer import Spectrometer
 from handlens_device.settings.sections import Pins
@@ -19,10 +20,12 @@ from handlens_device.simulators.faults import NO_FAULTS, Faults, FaultyWire
 from handlens_device.simulators.loopback_server import LoopbackServer
 from handlens_device.simulators.neospectra import NeoSpectraSimulator
 from handlens_device.simulators.nirone import NironeSimulator
+from handlens_device.simulators.nirquest import REQUEST_SPECTRUM, NirQuestSimulator
 from handlens_device.simulators.optics import Optics, OpticsSettings
 from handlens_device.simulators.optosky import OptoskySimulator
 from handlens_device.simulators.serial_cable import SerialCable
 from handlens_device.simulators.simulator import Simulator
+from handlens_device.simulators.usb_cable import UsbCable
 
 
 class Cable(Protocol):
@@ -41,6 +44,10 @@ class _Kind(NamedTuple):
     optics: OpticsSettings
 
 
+def _nirquest_cable(respond: Callable[[bytes], bytes]) -> Cable:
+    return UsbCable(respond, nirquest.USB_IDS[0], lambda request: 0x82 if request == REQUEST_SPECTRUM else 0x81)
+
+
 # These sweep across one detector for each range, so neighbouring bands share their gain.
 _ONE_DETECTOR = OpticsSettings(pixel_spread=0.0, dark_counts_per_ms=10.0)
 _KINDS = {
@@ -48,6 +55,7 @@ _KINDS = {
     "nirone": _Kind(NironeSimulator, SerialCable, replace(_ONE_DETECTOR, fwhm_nm=25.0)),
     "asd": _Kind(AsdSimulator, partial(LoopbackServer, greeting=GREETING), replace(_ONE_DETECTOR, fwhm_nm=10.0)),
     "neospectra": _Kind(NeoSpectraSimulator, partial(LoopbackServer, ports=2), replace(_ONE_DETECTOR, fwhm_nm=16.0)),
+    "nirquest": _Kind(NirQuestSimulator, _nirquest_cable, OpticsSettings()),
 }
 
 

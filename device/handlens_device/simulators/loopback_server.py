@@ -15,11 +15,20 @@ class LoopbackServer:
     """A TCP server for a simulator.
 
     Requests come in on the first of `ports` ports, and replies leave on the last. A new client displaces the old.
+    One that `waits_for_hang_up` replies only once the socket for requests is closed, and then hangs up itself.
 
     While it is unplugged it keeps its ports, so that nothing else can take them, and hangs up on every caller.
     """
 
-    def __init__(self, respond: Callable[[bytes], bytes], *, ports: int = 1, greeting: bytes = b"") -> None:
+    def __init__(
+        self,
+        respond: Callable[[bytes], bytes],
+        *,
+        ports: int = 1,
+        greeting: bytes = b"",
+        waits_for_hang_up: bool = False,
+    ) -> None:
+        self._waits_for_hang_up, self._held_replies = waits_for_hang_up, b""
         self._respond = respond
         self._greeting = greeting
         self._listeners = [socket.create_server((_HOST, 0)) for _ in range(ports)]
@@ -67,9 +76,16 @@ class LoopbackServer:
         if caller := next((listener for listener in self._listeners if listener in readable), None):
             self._accept(caller)
         elif readable and (received := readable[0].recv(4096)):
-            self._clients[self._listeners[-1]].sendall(self._respond(received))
+            self._held_replies += self._respond(received)
+            if not self._waits_for_hang_up:
+                self._send_replies()
         elif readable:
+            self._send_replies()
             self._hang_up()
+
+    def _send_replies(self) -> None:
+        replies, self._held_replies = self._held_replies, b""
+        self._clients[self._listeners[-1]].sendall(replies)
 
     def _accept(self, listener: socket.socket) -> None:
         client, _ = listener.accept()
@@ -83,5 +99,6 @@ class LoopbackServer:
         client.sendall(self._greeting)
 
     def _hang_up(self) -> None:
+        self._held_replies = b""
         while self._clients:
             self._clients.popitem()[1].close()

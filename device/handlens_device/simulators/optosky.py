@@ -17,6 +17,9 @@ class OptoskySimulator(Simulator):
 
     `attributes` is the byte that gives the time format; None makes a unit that does not answer that command.
     Requests that are damaged, malformed or unknown get silence.
+
+    `is_like_an_owners` makes the worst unit that the sources suggest. It claims milliseconds and counts microseconds,
+    gives its limits as 0 and -1, and ignores the commands for its pixel count and its lamp.
     """
 
     def __init__(
@@ -27,6 +30,7 @@ class OptoskySimulator(Simulator):
         pixels: int = 512,
         coefficients: tuple[float, float, float, float] = (0.0, -(2.0**-12), 3.25, 900.0),
         attributes: int | None = 0,
+        is_like_an_owners: bool = False,
     ) -> None:
         self.optics = Optics(np.asarray(np.polyval(coefficients, np.arange(pixels)), float), settings, rng)
         self._time_bytes = 4 if (attributes or 0) & frames.WIDE_TIME_BIT else 2
@@ -45,6 +49,13 @@ class OptoskySimulator(Simulator):
         }
         if attributes is not None:
             self._facts[Command.ATTRIBUTES, b""] = bytes([0, 0, 0, attributes])
+        self._has_lamp_line = not is_like_an_owners
+        if is_like_an_owners:
+            self._time_bytes, self._ticks_per_ms = 4, 1000
+            del self._facts[Command.PIXEL_COUNT, b""]
+            self._facts[Command.ATTRIBUTES, b""] = bytes([0, 0, 0, frames.WIDE_TIME_BIT])
+            self._facts[Command.SHORTEST_EXPOSURE, b""] = bytes(4)
+            self._facts[Command.LONGEST_EXPOSURE, b""] = (-1).to_bytes(4, signed=True)
         self.restart()
 
     def restart(self) -> None:
@@ -63,7 +74,7 @@ class OptoskySimulator(Simulator):
 
     def _execute(self, command: int, data: bytes) -> bytes | None:
         value = int.from_bytes(data)
-        if command == Command.SET_LAMP and len(data) == 1:
+        if command == Command.SET_LAMP and len(data) == 1 and self._has_lamp_line:
             if value > 1:
                 return frames.FAILURE
             self.optics.lamp_on = bool(value)
