@@ -141,9 +141,9 @@ def _build(stack: ExitStack, settings: Settings, inbox: Inbox, pins: Factory | N
         gps_position = stack.enter_context(Gps(settings.gps.port, settings.gps.baud, clock)).fixes.position
     if pins and wiring.low_battery:
         battery_is_low = stack.enter_context(battery_line(pins, wiring.low_battery, wiring.low_battery_level))
-    if pins and wiring.lamp:
-        with claiming(wiring.lamp, "lamp"):
-            set_lamp = partial(setattr, stack.enter_context(OutputDevice(wiring.lamp, pin_factory=pins)), "value")
+    if pins and (lamp_pin := settings.lamp_pin()):
+        with claiming(lamp_pin, "lamp"):
+            set_lamp = partial(setattr, stack.enter_context(OutputDevice(lamp_pin, pin_factory=pins)), "value")
 
     probe = Probe(
         partial(open_instrument, settings),
@@ -154,6 +154,7 @@ def _build(stack: ExitStack, settings: Settings, inbox: Inbox, pins: Factory | N
         schedule=settings.wavelength_check,
         panel=settings.white_panel,
         set_lamp=set_lamp,
+        switches_own_lamp_too=wiring.lamp is None,
         reconnect_s=settings.instrument.reconnect_s,
     )
     stack.callback(probe.close)
