@@ -38,7 +38,7 @@ from handlens.formats.holes.geology_log import read_geology_log
 from handlens.formats.index_table import EXAMPLE_TABLE
 
 REAL_FILES = Path(__file__).resolve().parents[2] / "shared" / "data" / "formats"
-SLOWEST_S, HUNG_S, MOST_MEMORY_MB, MOST_ADDRESS_SPACE_BYTES = 5, 120, 1000, 8 * 2**30
+SLOWEST_S, HUNG_S, MOST_MEMORY_MB, MOST_ADDRESS_SPACE_BYTES = 5, 30, 1000, 8 * 2**30
 LARGEST_SEED_BYTES = 150_000
 PIECES = [
     *(bytes([letter]) for letter in b",;\t \n\r\"'#-.=%{}[]~0S\0\xb5\xff"),

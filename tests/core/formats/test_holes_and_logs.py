@@ -180,7 +180,8 @@ def test_a_table_of_depths_has_holes_units_and_columns_like_any_other(save, tmp_
 def las(rows, unit="M", curve="LITH"):
     return (
         f"# exported\n~Version\nVERS. 2.0 :\nWRAP. NO :\n~Well\nNULL. -999.25 :\nWELL. H1 :\n"
-        f"~Curve\nDEPT.{unit} :\nGR.API :\n{curve}. :\n~A\n" + "".join(f"{at} 55.5 {code}\n" for at, code in rows)
+        f"~Curve\nDEPT.{unit} :\nGR.API :\n{curve}. :\n~Other\n{'wet ' * 200}\n~A\n"
+        + "".join(f"{at} 55.5 {code}\n" for at, code in rows)
     )
 
 
@@ -221,6 +222,7 @@ def test_logs_as_geologists_keep_them(save, text, units):
         ("Hole: K2\nfrom,to,lith\n0,5,clay\nHole: K3\n5,9,sand\n", "line 4 starts another hole"),
         (las(enumerate([1, 2]), curve="RHOB"), "no curve of rock types.* GR, RHOB"),
         (las(enumerate([1, 2]), unit="S"), "is in 's'"),
+        pytest.param(las([(0, "1" * 30_000)]), "over 500 characters", id="long"),
         (las(enumerate([1, 2])) + "2 55.5\n", "LAS file is damaged"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import warnings
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from handlens.formats.tables.depth_units import METRES_PER
 from handlens.text import read_blocks
 
 LARGEST_LAS_BYTES = 100_000_000
+_LONGEST_FIELD = 500
 # Its warnings would otherwise go to standard error. What matters in them is checked here.
 logging.getLogger("lasio").addHandler(logging.NullHandler())
 
@@ -20,6 +22,11 @@ logging.getLogger("lasio").addHandler(logging.NullHandler())
 def las_table(file: Path) -> Table:
     """Read a log as the columns hole_id, if it names its well, depth, and one for each curve."""
     text = "".join(read_blocks(file, -1, LARGEST_LAS_BYTES))
+    text = re.sub(r"(?m)^~O.*\n(?:[^~\n].*\n|\n)*", "", text)  # free text, which is not used
+    # lasio's patterns take minutes on very long words and fields.
+    fields = text.upper().rpartition("\n~A")[0] or text
+    if max(map(len, [*fields.splitlines(), *text.replace(",", " ").split()])) > _LONGEST_FIELD:
+        raise InputError(f"the LAS file is damaged: it has a field or value of over {_LONGEST_FIELD} characters")
     try:
         with warnings.catch_warnings(action="ignore"):
             log = lasio.read(io.StringIO(text), engine="normal")
