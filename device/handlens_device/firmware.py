@@ -1,7 +1,6 @@
 """`handlens run`: the handheld, put together from its settings."""
 
 import fcntl
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -24,9 +23,10 @@ from handlens_device.drivers.spectrometer import Spectrometer
 from handlens_device.fieldwork.keeper import Keeper
 from handlens_device.handheld import Handheld
 from handlens_device.installed_models import InstalledModels
+from handlens_device.last_screen import POWER_OFF_S, leave_up, quitting_on_signals, show_failure
 from handlens_device.measuring.probe import Probe
 from handlens_device.screen.terminal import TerminalDisplay
-from handlens_device.screen.view import Display, Notice, Tone, View
+from handlens_device.screen.view import Display, Notice, Tone
 from handlens_device.screen.wording import sentence
 from handlens_device.settings.paths import BYTE_LOG_NAME
 from handlens_device.settings.sections import Settings
@@ -36,7 +36,7 @@ from handlens_device.system.clock import Clock
 from handlens_device.system.disk import Disk
 from handlens_device.system.extras import needing_device_extra
 from handlens_device.system.pins import claiming, open_pins
-from handlens_device.system.watchdog import notify
+from handlens_device.system.watchdog import heartbeat, notify
 
 
 def run_firmware(
@@ -48,8 +48,7 @@ def run_firmware(
     """
     inbox = Inbox()
     with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            stack.callback(signal.signal, number, signal.signal(number, lambda *_: inbox.put(Key.QUIT)))
+        stack.enter_context(quitting_on_signals(inbox))
         pins, display = None, None
         if write_line:
             display = TerminalDisplay(write_line, BUTTON_KEYS)
@@ -74,25 +73,27 @@ def assemble(
 ) -> Iterator[Handheld]:
     """Build the handheld from its settings.
 
-    Without `display`, the one on the SPI `bus` is opened, and a failure to start is shown on it.
+    Without `display`, the one on the SPI `bus` is opened. A failure to start, or the reason for turning off, stays on
+    it for long enough to be read, with the lamp off and the store closed.
     """
-    with ExitStack() as stack:
-        if display is not None:
-            yield _build(stack, settings, inbox, pins, display)
-            return
-        with needing_device_extra():
-            from handlens_device.screen.lcd import open_lcd
-        lcd = stack.enter_context(open_lcd(pins, settings.display, settings.pins, bus))
+    if display is not None:
+        with ExitStack() as parts:
+            yield _build(parts, settings, inbox, pins, display)
+        return
+    with needing_device_extra():
+        from handlens_device.screen.lcd import open_lcd
+    with open_lcd(pins, settings.display, settings.pins, bus) as lcd:
         try:
-            handheld = _build(stack, settings, inbox, pins, lcd)
-        except (HandlensError, OSError) as error:
-            lcd.show(cannot_start(error))
+            with ExitStack() as building:
+                handheld = _build(building, settings, inbox, pins, lcd)
+                parts = building.pop_all()
+        except Exception as error:
+            show_failure(lcd, error, inbox)
             raise
-        yield handheld
-
-
-def cannot_start(cause: object) -> View:
-    return View(Notice("Cannot start", sentence(cause), Tone.PROBLEM), "Run handlens doctor", urgent=True)
+        with parts:
+            yield handheld
+        if handheld.stopped_by is Key.POWER:
+            leave_up(inbox, POWER_OFF_S)
 
 
 def open_instrument(settings: Settings) -> Spectrometer:
@@ -129,7 +130,6 @@ def _build(stack: ExitStack, settings: Settings, inbox: Inbox, pins: Factory | N
     models = InstalledModels(folder, settings.identification)
     folder.mkdir(parents=True, exist_ok=True)
     stack.enter_context(sole_use(folder))
-    heartbeat = partial(notify, "WATCHDOG=1\nEXTEND_TIMEOUT_USEC=60000000")  # the second counts during a long start
     keeper = stack.enter_context(closing(Keeper(folder / STORE_NAME, settings.logging.sample_prefix, heartbeat)))
     store, clock = keeper.store, Clock()
     clock.read_clock_module(not_before=keeper.mending(store.last_trusted_time))

@@ -13,7 +13,8 @@ from handlens_device.controls.feedback import Cue, feedback
 from handlens_device.controls.keys import Inbox, Key
 from handlens_device.controls.trigger import Trigger
 from handlens_device.doctor import Doctor
-from handlens_device.firmware import assemble, cannot_start
+from handlens_device.firmware import assemble
+from handlens_device.last_screen import cannot_start
 from handlens_device.screen.layout import render
 from handlens_device.settings.reading import parse_settings
 from handlens_device.settings.sections import Pins
@@ -95,9 +96,10 @@ def test_the_default_settings_switch_both_the_usual_pin_and_the_instruments_own_
 def test_a_failure_to_start_is_shown_on_the_display(off, pins):
     (off.folder / "scans.sqlite").mkdir()
     bus, settings = Bus(pins), settings_for(off, 'display = { controller = "st7789", upside_down = true }')
+    (inbox := Inbox()).put(Key.QUIT)
     with (
         pytest.raises(HandlensError, match="cannot open the scan store") as error,
-        assemble(settings, Inbox(), pins, bus=bus),
+        assemble(settings, inbox, pins, bus=bus),
     ):
         pass
     assert bus.pixels == render(cannot_start(error.value)).rotate(180).tobytes()

@@ -11,7 +11,7 @@ from handlens.identification.wording import ADVICE, WARNINGS
 from handlens.link.protocol import DEFAULT_PORT
 from handlens.spectra.place import Position
 from handlens_device.controls.keys import Key
-from handlens_device.firmware import cannot_start
+from handlens_device.last_screen import cannot_start
 from handlens_device.link.access import Access
 from handlens_device.link.identity import load_identity
 from handlens_device.link.service import LinkMenu

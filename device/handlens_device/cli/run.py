@@ -32,12 +32,19 @@ def run(settings_path: Path | None, data: Path | None, terminal: bool, simulate:
     from handlens.link.protocol import split_address
     from handlens_device.controls.keys import Key
     from handlens_device.firmware import run_firmware
+    from handlens_device.last_screen import show_mistake_in_settings
     from handlens_device.rehearsal import rehearse
     from handlens_device.settings.reading import read_settings
     from handlens_device.settings.sections import LinkSettings, Settings
     from handlens_device.system.watchdog import POWER_OFF_STATUS
 
-    settings = Settings() if simulate and not settings_path else read_settings(settings_path or SETTINGS_FILE)
+    path = settings_path or SETTINGS_FILE
+    try:
+        settings = Settings() if simulate and not settings_path else read_settings(path)
+    except InputError as mistake:
+        if not terminal:
+            show_mistake_in_settings(path, mistake)
+        raise
     if listen:
         settings = replace(settings, link=LinkSettings(True, *split_address(listen)))
     with ExitStack() as stack:

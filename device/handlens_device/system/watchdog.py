@@ -14,3 +14,8 @@ def notify(state: str) -> None:
         # A message that is missed is not worth a scan.
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
             sender.sendto(state.encode(), socket.MSG_DONTWAIT, "\0" + address[1:] if address[0] == "@" else address)
+
+
+def heartbeat() -> None:
+    """Say that the firmware is alive, which also gives a long start more time."""
+    notify("WATCHDOG=1\nEXTEND_TIMEOUT_USEC=90000000")
