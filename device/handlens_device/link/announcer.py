@@ -15,11 +15,12 @@ _log = logging.getLogger(__name__)
 
 
 def own_addresses(host: str) -> list[str]:
-    """Where a server that listens on `host` can be reached."""
-    if host != EVERY_NETWORK:
+    """Where a server that listens on `host` can be reached now: nowhere, while its network is down."""
+    if host.startswith("127."):
         return [host]
     addresses = (address.ip for adapter in ifaddr.get_adapters() for address in adapter.ips)
-    return sorted(address for address in addresses if isinstance(address, str) and not address.startswith("127."))
+    others = (address for address in addresses if isinstance(address, str) and not address.startswith("127."))
+    return sorted(address for address in others if host in (EVERY_NETWORK, address))
 
 
 async def announce(name: str, fingerprint: str, host: str, port: int) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 import ssl
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -25,6 +26,7 @@ MOST_CONNECTIONS_PER_HOST = 16
 _MOST_CONNECTIONS = 128
 _LARGEST_HEADER_BYTES = 8000
 _IDLE_S = 30.0
+_IP_FREEBIND = 15  # Linux's, which Python 3.11 does not name
 
 
 class _TlsSocket(ssl.SSLSocket):
@@ -48,6 +50,18 @@ class _BoundedServer(HTTPServer):
             stream.close()
         else:
             super().handle_stream(stream, address)
+
+
+@contextmanager
+def listening(host: str, port: int) -> Iterator[socket.socket]:
+    """Listen on an address, even one that is not up yet. The access point comes up after the firmware does."""
+    with socket.socket() as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+        if sys.platform == "linux":
+            listener.setsockopt(socket.IPPROTO_IP, _IP_FREEBIND, True)
+        listener.bind((host, port))
+        listener.listen()
+        yield listener
 
 
 @contextmanager

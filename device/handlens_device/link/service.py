@@ -1,6 +1,5 @@
 """The link as a part of the firmware: its server, and its items in the menu."""
 
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,7 +12,7 @@ from handlens_device.link.access import PAIRING_LIFE_S, Access
 from handlens_device.link.announcer import EVERY_NETWORK, own_addresses
 from handlens_device.link.identity import Identity, load_identity, secrets_folder
 from handlens_device.link.remote import Remote
-from handlens_device.link.server import serving
+from handlens_device.link.server import listening, serving
 from handlens_device.screen.view import Notice, PairingCode, Tone, View
 from handlens_device.settings.sections import Settings
 
@@ -27,7 +26,7 @@ def link(handheld: Handheld, settings: Settings) -> Iterator[None]:
     host = settings.link.address or (LOOPBACK if settings.instrument.simulated else EVERY_NETWORK)
     remote = Remote(handheld, identity.name)
     with (
-        socket.create_server((host, settings.link.port)) as listener,
+        listening(host, settings.link.port) as listener,
         serving(listener, identity, access, remote),
     ):
         handheld.link_items = LinkMenu(identity, access, *listener.getsockname()).items
@@ -49,7 +48,8 @@ class LinkMenu:
     def _pair(self) -> Dialogue[Outcome]:
         code, port = self._access.open_pairing(self._identity.fingerprint), self._port
         addresses = [host if port == DEFAULT_PORT else join_address(host, port) for host in own_addresses(self._host)]
-        shown = PairingCode(self._identity.name, tuple(code.groups), ", ".join(addresses) or "no network")
+        nowhere = "no network" if self._host == EVERY_NETWORK else f"{self._host} is not up"
+        shown = PairingCode(self._identity.name, tuple(code.groups), ", ".join(addresses) or nowhere)
         view = View(shown, f"Type this within {PAIRING_LIFE_S / 60:.0f} minutes", "Cancel", waits=True)
         try:
             while (outcome := self._access.outcome) is None:
