@@ -137,6 +137,15 @@ def test_a_clock_module_that_has_reset_or_stopped_is_not_believed(tmp_path, read
     assert (clock.read_clock_module(not_before=NOON), clock.now().source) == (False, None)
 
 
+@pytest.mark.parametrize(("own_s", "added_s"), [(12, None), (NOON.timestamp() - 86400, None), (None, 946684800)])
+def test_a_pi_5_has_two_clocks_and_the_added_one_comes_first(tmp_path, own_s, added_s):
+    for number, reading_s in enumerate((own_s, added_s)):
+        put(tmp_path / f"sys/class/rtc/rtc{number}/since_epoch", f"{reading_s or NOON.timestamp():.0f}")
+    clock = Clock(tmp_path, lambda: 0.0)
+    assert clock.read_clock_module()
+    assert clock.now() == (NOON, "clock module")
+
+
 def test_a_stopped_clock_module_is_still_not_believed_after_scans_with_no_trusted_time(off, monkeypatch):
     for told_time in (NOON, None):
         off.switch_on(told_time=told_time)

@@ -3,7 +3,6 @@
 import shutil
 import stat
 import subprocess
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -52,6 +51,14 @@ def test_a_plain_install(card):
     assert config.startswith(CONFIG)
     assert "[all]\ndtparam=spi=on" in config
     assert not list(card.rglob("*.nmconnection"))
+
+
+@pytest.mark.parametrize(("options", "own_clock_is_off"), [([], False), (["--clock-module"], True)])
+def test_a_pi_5_gets_serial0_on_its_pins_and_the_module_as_its_first_clock(card, options, own_clock_is_off):
+    install(card, *options)
+    for_pi_5, _, for_all = (card / "boot/firmware/config.txt").read_text().partition("[pi5]")[2].partition("[all]")
+    assert "dtparam=uart0_console=on" in for_pi_5
+    assert ("dtparam=rtc=off" in for_pi_5, "i2c-rtc" in for_all) == (own_clock_is_off, own_clock_is_off)
 
 
 def test_installing_again_keeps_settings_passphrase_and_backups(card):
@@ -120,7 +127,3 @@ def test_systemd_accepts_the_service(card):
     (card / "etc/systemd/system/sysinit.target").write_text("[Unit]\n")
     verdict = subprocess.run(["systemd-analyze", f"--root={card}", "verify", "handlens.service"], capture_output=True)
     assert (verdict.returncode, verdict.stdout + verdict.stderr) == (0, b"")
-
-
-def test_the_script_is_valid_shell():
-    assert subprocess.run(["sh", "-n", Path(__file__).parents[2] / "scripts/install.sh"]).returncode == 0

@@ -12,7 +12,7 @@ from handlens.errors import InputError
 EARLIEST = datetime(2025, 1, 1, tzinfo=UTC)
 _LONGEST_SLEEP = timedelta(days=5 * 365)
 _NETWORK_MARK = "run/systemd/timesync/synchronized"
-_CLOCK_MODULE = "sys/class/rtc/rtc0/since_epoch"
+_CLOCK_MODULES = "sys/class/rtc/rtc*/since_epoch"
 
 
 class Stamp(NamedTuple):
@@ -37,10 +37,14 @@ class Clock:
     def read_clock_module(self, not_before: datetime | None = None) -> bool:
         """Read the clock module, and return whether to believe it.
 
-        One that is behind `not_before`, a time seen earlier, has stopped.
+        One that is behind `not_before`, a time seen earlier, has stopped. A Pi 5's own clock is rtc0 and often has no
+        battery, so one that was added is tried first.
         """
+        return any(self._believe(path, not_before) for path in sorted(self._root.glob(_CLOCK_MODULES), reverse=True))
+
+    def _believe(self, module: Path, not_before: datetime | None) -> bool:
         try:
-            module_time = datetime.fromtimestamp(int((self._root / _CLOCK_MODULE).read_text()), UTC)
+            module_time = datetime.fromtimestamp(int(module.read_text()), UTC)
         except (OSError, ValueError):
             return False
         if not_before and not_before > self._latest_possible():  # a client's mistake, which was once believed

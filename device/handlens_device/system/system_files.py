@@ -11,6 +11,12 @@ _BLOCK_START, _BLOCK_END = "# Handlens: start", "# Handlens: end"
 _GROUPS = ("dialout", "gpio", "spi")
 _U_BLOX_VENDOR = "1546"
 
+_USB_SPECTROMETERS = """\
+# Lets the firmware open an Optosky or an Ocean Optics spectrometer through libusb.
+SUBSYSTEM=="usb", ATTR{idVendor}=="0483", ATTR{idProduct}=="6666", GROUP="dialout", MODE="0660"
+SUBSYSTEM=="usb", ATTR{idVendor}=="2457", GROUP="dialout", MODE="0660"
+"""
+
 _USB_STICKS = """\
 # Mounts a USB stick for the firmware, which reads models from it and writes backups to it.
 ACTION=="add", SUBSYSTEMS=="usb", SUBSYSTEM=="block", ENV{ID_FS_TYPE}=="vfat|exfat", ENV{ID_FS_LABEL}!="bootfs", \\
@@ -78,16 +84,20 @@ def udev_rules(spectrometer_usb: str | None, gps_usb: str | None) -> str:
         f'SUBSYSTEM=="tty", {match}, SYMLINK+="{name}", GROUP="dialout", MODE="0660", ENV{{ID_MM_DEVICE_IGNORE}}="1"\n'
         for name, match in devices.items()
     )
-    return f"# Names that outlast unplugging, on ports that ModemManager must not probe.\n{ports}{_USB_STICKS}"
+    heading = "# Names that outlast unplugging, on ports that ModemManager must not probe.\n"
+    return heading + ports + _USB_SPECTROMETERS + _USB_STICKS
 
 
 def boot_config(existing: str, *, clock_module: bool) -> str:
     """The Pi's config.txt, with the handheld's options.
 
-    Bluetooth is turned off to give the pins the full UART, whose speed does not follow the processor's clock.
+    Bluetooth is turned off to give the pins the full UART, whose speed does not follow the processor's clock. On a
+    Pi 5, /dev/serial0 is the debug connector unless it is moved to the pins, and the kernel sets only the first clock,
+    so the Pi's own makes way for the module.
     """
     others = re.sub(f"{_BLOCK_START}.*?{_BLOCK_END}\n?", "", existing, flags=re.DOTALL).rstrip()
-    lines = ["[all]", "dtparam=spi=on", "enable_uart=1", "dtoverlay=disable-bt"]
+    lines = ["[pi5]", "dtparam=uart0=on", "dtparam=uart0_console=on", *(["dtparam=rtc=off"] if clock_module else [])]
+    lines += ["[all]", "dtparam=spi=on", "enable_uart=1", "dtoverlay=disable-bt"]
     lines += ["dtparam=i2c_arm=on", "dtoverlay=i2c-rtc,ds3231"] if clock_module else []
     return "\n".join([others, "", _BLOCK_START, *lines, _BLOCK_END, ""])
 
