@@ -16,6 +16,8 @@ apt_install() {
 
 $python -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else
     "Install Python 3.14: LiteRT, Kivy and TensorFlow have no build for a later one")'
+. scripts/pip_for_system.sh
+check_runtime_exists "$python"
 # Debian ships Python without the part that makes virtual environments.
 $python -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ca-certificates
 
@@ -24,15 +26,14 @@ case ",${1:-}," in
 *,app,*) ! command -v dpkg >/dev/null || dpkg --status $opengl >/dev/null 2>&1 || apt_install $opengl ;;
 esac
 
-constraints="--constraint constraints.txt"
-if [ "$(uname -m)" = armv7l ]; then
-    # 32-bit wheels link to the system's libraries, and exist only for older versions than the pinned ones.
-    apt_install libopenblas0 libgfortran5 libopenjp2-7 libtiff6 liblcms2-2 libwebpdemux2 libwebpmux3 libxcb1
-    constraints=
-fi
+[ -z "$wheel_libraries" ] || apt_install $wheel_libraries
+# On a Pi, pip may have to compile lgpio and spidev.
+case "$(uname -r),${1:-}," in
+*rpi*,device,*) apt_install gcc swig python3-dev liblgpio-dev ;;
+esac
 
 [ -x .venv/bin/pip ] || $python -m venv .venv
 echo "Installing Handlens${1:+ with $1} into .venv"
-.venv/bin/pip install --quiet $constraints --editable ".${1:+[$1]}"
+pip_install .venv --editable ".${1:+[$1]}"
 # As pip does for other installs. A service that may not write bytecode would compile at every start.
 .venv/bin/python -m compileall -q core device training companion_app

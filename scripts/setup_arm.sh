@@ -3,6 +3,7 @@
 # Needs Debian 12. Everything is unpacked into that folder, so it needs no root and changes nothing on the system.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/debian_packages.sh
 home=$PWD/build/arm64
 site=$home/lib/python3.11/site-packages
 rm -rf "$home"
@@ -12,22 +13,8 @@ mkdir -p "$home/bin" "$site"
 unpack() {
     local architecture=$1 folder=$2 state=$home/apt-$1
     shift 2
-    mkdir -p "$state/lists/partial" "$state/archives/partial" "$folder"
-    cat >"$state/apt.conf" <<CONF
-APT::Architecture "$architecture";
-#clear APT::Architectures;
-APT::Architectures { "$architecture"; };
-APT::Install-Recommends "false";
-APT::Sandbox::User "$(id -un)";
-Debug::NoLocking "true";
-Dir::Cache "$state";
-Dir::State::Lists "$state/lists";
-Dir::State::status "/dev/null";
-#clear APT::Update::Post-Invoke;
-#clear APT::Update::Post-Invoke-Success;
-CONF
-    apt-get -qq --config-file "$state/apt.conf" update
-    apt-get -qq --config-file "$state/apt.conf" install --download-only "$@"
+    download "$architecture" "$state" "$@"
+    mkdir -p "$folder"
     find "$state/archives" -name '*.deb' -exec dpkg-deb --extract {} "$folder" \;
     rm -r "$state"
 }
@@ -67,10 +54,8 @@ WRAPPER
 chmod +x "$home/bin/python"
 
 echo "Installing Arm wheels"
-platforms=(--platform manylinux2014_aarch64)
-for glibc in {17..36}; do platforms+=(--platform "manylinux_2_${glibc}_aarch64"); done
 # Under the guest's version of Python, which decides the pins and the bytecode.
-.venv/bin/pip --python /usr/bin/python3.11 install --quiet --target "$site" "${platforms[@]}" \
-    --only-binary :all: --constraint constraints.txt --editable ".[device]" hypothesis pytest pytest-xdist
+.venv/bin/pip --python /usr/bin/python3.11 install --quiet --target "$site" "${arm_wheels[@]}" \
+    --constraint constraints.txt --editable ".[device]" hypothesis pytest pytest-xdist
 sed "1c #!$home/bin/python" "$site/bin/handlens" >"$home/bin/handlens"
 chmod +x "$home/bin/handlens"

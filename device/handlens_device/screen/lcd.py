@@ -13,7 +13,7 @@ from luma.lcd import device as lcd
 from handlens_device.screen.layout import HEIGHT_PX, WIDTH_PX, render
 from handlens_device.screen.view import Status, View
 from handlens_device.settings.sections import DisplaySettings, Pins
-from handlens_device.system.pins import HardwareError, claiming
+from handlens_device.system.pins import HOW_TO_GET_PIN_LIBRARIES, HardwareError, claiming
 
 # Both controllers want 120 ms after a reset before they are woken.
 _RESET_HOLD_S, _RESET_RELEASE_S = 0.01, 0.12
@@ -53,7 +53,7 @@ class _Outputs:
 
 @contextmanager
 def open_lcd(factory: Factory, settings: DisplaySettings, pins: Pins, bus: Any = None) -> Iterator[LumaDisplay]:
-    """Open the SPI display. `bus` stands in for `spidev.SpiDev()`. The last picture stays up after the block."""
+    """Open the SPI display. `bus` stands in for `spidev.SpiDev()`. It goes dark after the block."""
     with ExitStack() as stack:
         outputs = _Outputs(factory, stack)
         try:
@@ -75,9 +75,9 @@ def open_lcd(factory: Factory, settings: DisplaySettings, pins: Pins, bus: Any =
                 gpio=outputs,
                 gpio_LIGHT=pins.backlight,
             )
-        except (LumaError, ImportError, OSError) as error:
-            raise HardwareError(
-                f"cannot use the display ({error}): enable SPI, install python3-spidev and join the spi group"
-            ) from error
+        except ImportError as error:
+            raise HardwareError(f"cannot use the display ({error}): {HOW_TO_GET_PIN_LIBRARIES}") from error
+        except (LumaError, OSError) as error:
+            raise HardwareError(f"cannot use the display ({error}): enable SPI, and join the spi group") from error
         device.persist = True
         yield LumaDisplay(device)

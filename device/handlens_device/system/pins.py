@@ -8,6 +8,11 @@ from gpiozero import Button, Factory
 from handlens.errors import HandlensError
 
 _BOUNCE_S = 0.02
+# An environment without --system-site-packages cannot see python3-lgpio or python3-spidev, and pip compiles them.
+HOW_TO_GET_PIN_LIBRARIES = (
+    "run sudo scripts/install.sh, or in your own environment "
+    "sudo apt install gcc swig python3-dev liblgpio-dev && pip install lgpio spidev"
+)
 
 
 class HardwareError(HandlensError):
@@ -21,9 +26,9 @@ def open_pins() -> Factory:
 
         return LGPIOFactory()
     except Exception as error:  # lgpio's errors have no base but this
+        advice = HOW_TO_GET_PIN_LIBRARIES if isinstance(error, ImportError) else "join the gpio group"
         raise HardwareError(
-            f"cannot use the GPIO pins ({error}): on a Raspberry Pi, install python3-lgpio and join the gpio group; "
-            "elsewhere, add --terminal"
+            f"cannot use the GPIO pins ({error}): on a Raspberry Pi, {advice}; elsewhere, add --terminal"
         ) from error
 
 
