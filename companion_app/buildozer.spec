@@ -16,11 +16,13 @@ android.presplash_color = #0D2735
 requirements = python3,sqlite3,openssl,pyjnius,kivy,filetype,numpy,scipy,urllib3,cattrs,attrs,typing_extensions
 orientation = landscape, portrait, landscape-reverse, portrait-reverse
 
-android.permissions = INTERNET, CHANGE_WIFI_MULTICAST_STATE
+android.permissions = INTERNET, ACCESS_NETWORK_STATE, CHANGE_NETWORK_STATE, CHANGE_WIFI_MULTICAST_STATE
 android.archs = arm64-v8a
 # Exports go to Documents, which an app may write to without a permission from Android 11.
 android.minapi = 30
 android.ndk_api = 30
+# The Fortran compiler that scipy's recipe fetches exists for this one alone.
+android.ndk = 28c
 # A backup would take the pairing tokens off the tablet.
 android.allow_backup = False
 
