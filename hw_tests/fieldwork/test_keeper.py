@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 from hw_tests.link.field_camp import contents, sync_with
-from tests.core.store.stores import zero_page
+from tests.core.store.stores import run, zero_page
 
 from handlens.errors import InputError
 from handlens.store.hole_changes import rename_hole
@@ -96,7 +96,7 @@ def test_a_new_card_goes_on_well_beyond_its_backup(rig, by_menu):
 def test_a_cloned_card_makes_another_handheld_that_still_takes_edits(rig, tmp_path, monkeypatch):
     rig.scan("talc")
     first = rig.view.body.scan
-    clone = partial(monkeypatch.setattr, "handlens_device.fieldwork.keeper.board_serial", lambda: "other")
+    clone = partial(monkeypatch.setattr, "handlens.store.owner.board_serial", lambda: "other")
     assert (restart(rig, clone), rig.store.origin != first.origin) == ("Another handheld", True)
     sync_with(rig, tmp_path / "tablet.sqlite")
     with ScanStore(tmp_path / "tablet.sqlite") as tablet:
@@ -122,6 +122,66 @@ def test_it_follows_a_hole_that_a_tablet_has_renamed(rig, tmp_path):
     assert rig.view.prompt == "Scan RC7 2-3 m"
     with ScanStore(tmp_path / "tablet.sqlite") as tablet:
         assert (tablet.hole_names(), len(tablet.hole("RC7"))) == (["RC7"], 2)
+
+
+def holes_after_renaming(rig, tmp_path, *renames, meanwhile=lambda: None):
+    sync_with(rig, tmp_path / "tablet.sqlite")
+    with ScanStore(tmp_path / "tablet.sqlite") as tablet:
+        for old_name, new_name in renames:
+            rename_hole(tablet, old_name, new_name)
+    meanwhile()
+    sync_with(rig, tmp_path / "tablet.sqlite")
+    assert contents(rig.store.path) == contents(tmp_path / "tablet.sqlite")
+    assert rig.store.count_conflicts() == 0
+    return {name: [scan.place.from_m for scan in rig.store.hole(name)] for name in rig.store.hole_names()}
+
+
+def log_hole(rig, *rocks):
+    rig.start_hole()
+    rig.scan(*rocks)
+
+
+def test_holes_that_take_each_others_names_stay_two(rig, tmp_path):
+    log_hole(rig, "talc", "talc")
+    log_hole(rig, "gypsum")
+    renames = ("DH002", "DH003"), ("DH001", "DH002")
+    holes = holes_after_renaming(rig, tmp_path, *renames, meanwhile=partial(rig.scan, "gypsum"))
+    assert (holes, rig.view.prompt) == ({"DH002": [0, 1], "DH003": [0, 1]}, "Scan DH003 2-3 m")
+
+
+def test_a_new_name_that_the_handheld_has_used_meanwhile_joins_no_holes(rig, tmp_path):
+    log_hole(rig, "talc", "talc")
+    holes = holes_after_renaming(rig, tmp_path, ("DH001", "DH002"), meanwhile=partial(log_hole, rig, "gypsum"))
+    assert holes == {"DH002": [0], "DH002 (was DH001)": [0, 1]}
+
+
+def test_a_new_name_and_new_depths_both_hold(rig, tmp_path):
+    log_hole(rig, "talc", "talc", "talc")
+    shift = partial(rig.handheld.logbook.shift, 0, 10_000)
+    assert holes_after_renaming(rig, tmp_path, ("DH001", "RC7"), meanwhile=shift) == {"RC7": [10, 11, 12]}
+
+
+def test_a_restore_after_a_first_scan_on_a_new_card_reuses_no_number(rig):
+    rig.scan("talc", "talc")
+    backup = back_up(rig)
+    restart(rig, lambda: [(rig.folder / name).unlink() for name in ("bookmark.json", "scans.sqlite")])
+    rig.scan("talc")
+    rig.handheld.keeper.restore(backup)
+    rig.scan("talc")
+    assert (rig.view.body.scan.place.sample, rig.view.status.alert) == ("S1003", "Store restored")
+
+
+def test_a_handhelds_backup_restored_elsewhere_is_not_that_handheld(rig, tmp_path):
+    rig.scan("talc")
+    run("scans", "restore", back_up(rig), "--store", tmp_path / "office")
+    with ScanStore(tmp_path / "office/scans.sqlite") as office:
+        assert (office.count(), office.origin != rig.store.origin) == (1, True)
+
+
+def test_a_repair_by_command_keeps_the_handhelds_origin(rig):
+    origin = rig.store.origin
+    restart(rig, lambda: (zero_page(rig.store.path, 2), run("scans", "repair", "--store", rig.folder)))
+    assert rig.store.origin == origin
 
 
 def test_a_clients_impossible_time_is_not_believed(tmp_path):

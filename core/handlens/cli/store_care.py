@@ -7,6 +7,7 @@ import click
 from handlens.cli.guards import check_outputs, say
 from handlens.cli.store_options import existing_file, read_store, store_option, store_to_write
 from handlens.cli.stored_holes import tell_of_namesakes
+from handlens.errors import InputError
 from handlens.store import repair as repairing
 from handlens.store.backup import add_from, back_up
 from handlens.store.scans import ScanStore
@@ -19,7 +20,13 @@ from handlens.store.scans import ScanStore
 def backup(out: Path, path: Path, overwrite: bool) -> None:
     """Copy the store to one checked file, even while it is in use."""
     check_outputs([out], [existing_file(path)], overwrite)
-    say(f"{read_store(path, lambda store: back_up(store, out)):,} scans backed up to {out}.")
+
+    def write(store: ScanStore) -> int:
+        if out.exists() and store.path != existing_file(path):
+            raise InputError(f"{out} was kept, as it may have what the store has lost: restore it, or use a new name")
+        return back_up(store, out)
+
+    say(f"{read_store(path, write):,} scans backed up to {out}.")
 
 
 @click.command()
@@ -27,7 +34,7 @@ def backup(out: Path, path: Path, overwrite: bool) -> None:
 @store_option
 def restore(source: Path, path: Path) -> None:
     """Bring back every record of a backup. Newer ones stay, and an empty store goes on as the one backed up."""
-    _add(source, path, go_on_as_it=True)
+    _add(source, path, restoring=True)
 
 
 @click.command()
@@ -35,7 +42,7 @@ def restore(source: Path, path: Path) -> None:
 @store_option
 def merge(source: Path, path: Path) -> None:
     """Add the scans and the work of another store, such as a tablet's. That one is left as it is."""
-    _add(source, path, go_on_as_it=False)
+    _add(source, path, restoring=False)
 
 
 @click.command()
@@ -54,10 +61,10 @@ def _repair_if_damaged(file: Path) -> bool:
     return True
 
 
-def _add(source: Path, path: Path, *, go_on_as_it: bool) -> None:
+def _add(source: Path, path: Path, *, restoring: bool) -> None:
     source, file = existing_file(source), store_to_write(path)
     _repair_if_damaged(file)
     with ScanStore(file) as store:
-        added = add_from(store, source, go_on_as_it=go_on_as_it)
+        added = add_from(store, source, restoring=restoring)
         say(f"{added:,} scans added to {file}, which now has {store.count():,}.")
         tell_of_namesakes(store)

@@ -70,11 +70,16 @@ def read_store(path: Path, work: Callable[["ScanStore"], _Result]) -> _Result:
     """Do work that only reads. On a damaged store it is done with the sound records, and the exit status is 1."""
     from handlens.store.repair import despite_damage
 
+    problems: list[str] = []
+
     def warn(problem: str) -> None:
         say(f"Error: {problem}", err=True)
-        click.get_current_context().call_on_close(partial(sys.exit, 1))
+        problems.append(problem)
 
-    return despite_damage(existing_file(path), work, warn)
+    result = despite_damage(existing_file(path), work, warn)
+    if problems:
+        click.get_current_context().call_on_close(partial(sys.exit, 1))
+    return result
 
 
 def search_in(store: "ScanStore", terms: dict[str, Any]) -> "Search":

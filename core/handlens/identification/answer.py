@@ -6,7 +6,7 @@ This module loads no numerical library, so that stored answers can be listed and
 import html
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, overload
 
 from handlens.errors import InputError
 from handlens.identification.findings import Alteration, Band, Mineral, Scalars
@@ -188,6 +188,13 @@ class Answer:
 
 class Answers(list[Answer]):
     """A list of answers, one for each spectrum and in their order."""
+
+    @overload
+    def __getitem__(self, wanted: SupportsIndex) -> Answer: ...
+    @overload
+    def __getitem__(self, wanted: slice) -> "Answers": ...
+    def __getitem__(self, wanted: SupportsIndex | slice) -> "Answer | Answers":
+        return Answers(super().__getitem__(wanted)) if isinstance(wanted, slice) else super().__getitem__(wanted)
 
     def to_pandas(self) -> "pd.DataFrame":
         """The answers as a DataFrame, a row each. It needs pandas, which Handlens does not install."""

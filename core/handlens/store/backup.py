@@ -6,6 +6,7 @@ from pathlib import Path
 from handlens.files import whole_file
 from handlens.store.database import format_of, read_only
 from handlens.store.errors import DamagedError, StoreError, store_errors
+from handlens.store.owner import OWNER, PROGRESS, RESTORED, machine_of
 from handlens.store.repair import check
 from handlens.store.salvage import salvaging
 from handlens.store.scans import ScanStore
@@ -19,7 +20,12 @@ def back_up(store: ScanStore, out: Path) -> int:
     check(store)
     with whole_file(out) as unfinished:
         with store_errors(out, "back up to"):
-            store.query("VACUUM INTO ?", [str(unfinished.absolute())])
+            [(is_read_only,)] = store.query("PRAGMA query_only")
+            store.query("PRAGMA query_only = OFF")  # which would forbid writing the copy too
+            try:
+                store.query("VACUUM INTO ?", [str(unfinished.absolute())])
+            finally:
+                store.query(f"PRAGMA query_only = {is_read_only}")
         try:
             with ScanStore(unfinished) as copy:
                 check(copy)
@@ -30,10 +36,11 @@ def back_up(store: ScanStore, out: Path) -> int:
     return scans
 
 
-def add_from(store: ScanStore, source: Path, *, go_on_as_it: bool = False) -> int:
+def add_from(store: ScanStore, source: Path, *, restoring: bool = False) -> int:
     """Add every sound record of a backup or another store, and return how many scans were new. Nothing is removed.
 
-    With `go_on_as_it`, a store that has no scans also takes over the source's origin and numbering.
+    When `restoring`, a store that has no scans also takes over the backup's settings and numbering, and its origin
+    too unless that is another handheld's.
     """
     if source.resolve() == store.path.resolve():
         raise StoreError(f"{source} is the store itself: name a backup or another store")
@@ -43,6 +50,13 @@ def add_from(store: ScanStore, source: Path, *, go_on_as_it: bool = False) -> in
     with salvaging(source) as salvage:
         if salvage.is_empty:
             raise StoreError(f"{source} is not a Handlens scan store, or nothing is left of it")
-        if go_on_as_it and not store.count():
-            salvage.copy_identity(store)
+        with store.writing():
+            if restoring and not store.count():
+                own_origin, owner = store.origin, salvage.recall(OWNER)
+                salvage.copy_identity(store)
+                if salvage.recall(PROGRESS) and not (owner and owner["machine"] == machine_of(store.path)):
+                    store.become(own_origin, store.last_sequence())
+                    store.remember(OWNER, None)
+            if restoring:
+                store.remember(RESTORED, salvage.origin or "an unknown store")
         return salvage.copy_records(store)

@@ -82,10 +82,7 @@ def read_edit(row: sqlite3.Row) -> Edit:
 
 def heads(connection: sqlite3.Connection, scan_id: str, field: str) -> list[sqlite3.Row]:
     """The edits of a field that nothing supersedes, the one with the longest history last."""
-    rows = connection.execute(
-        "SELECT * FROM edits WHERE scan = ? AND field = ? ORDER BY revision, id", [scan_id, field]
-    )
-    edits = [seals.sound("edits", row) for row in rows]
+    edits = _history(connection, scan_id, field)
     return unsuperseded(edits) or edits[-1:]
 
 
@@ -94,9 +91,42 @@ def unsuperseded(edits: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
     return [edit for edit in edits if edit["id"] not in superseded]
 
 
+def _history(connection: sqlite3.Connection, scan_id: str, field: str) -> list[sqlite3.Row]:
+    statement = "SELECT * FROM edits WHERE scan = ? AND field = ? ORDER BY revision, id"
+    return [seals.sound("edits", row) for row in connection.execute(statement, [scan_id, field])]
+
+
+def _last_agreed(edits: Sequence[sqlite3.Row], rivals: Sequence[sqlite3.Row]) -> Any:
+    """The value from which rival edits went their ways: that of the last edit which all of them follow."""
+    behind: dict[str, set[str]] = {}
+    for edit in edits:
+        earlier = json.loads(edit["supersedes"])
+        behind[edit["id"]] = set(earlier).union(*(behind.get(edit_id, ()) for edit_id in earlier))
+    shared = [edit for edit in edits if all(edit["id"] in behind[rival["id"]] for rival in rivals)]
+    return json.loads(shared[-1]["value"] if shared else edits[0]["previous"])
+
+
+def _with_each_others_changes(intervals: list[Any], agreed: Any) -> list[Any]:
+    """Rival intervals, each with what only others changed: a hole's new name and a scan's new depths both hold."""
+    if not isinstance(agreed, list) or any(one[:1] in ([], [None]) for one in (*intervals, agreed)):
+        return intervals  # a scan outside a hole has no depths to mix with
+    for part in (slice(0, 1), slice(1, 3), slice(3, 4)):
+        changed = [interval[part] for interval in intervals if interval[part] != agreed[part]]
+        for interval in intervals:
+            if changed and interval[part] == agreed[part]:
+                interval[part] = changed[-1]
+    # By name, so that of two names for a hole the same one wins in all its scans.
+    return sorted(intervals, key=lambda interval: interval[0])
+
+
 def _relabel(connection: sqlite3.Connection, scan: sqlite3.Row, field: str) -> Row:
     """Give a scan the label that its edits come to, and return the columns that were written."""
-    value, rivals = _settle(field, [json.loads(head["value"]) for head in heads(connection, scan["id"], field)])
+    edits = _history(connection, scan["id"], field)
+    rivalling = unsuperseded(edits) or edits[-1:]
+    values = [json.loads(head["value"]) for head in rivalling]
+    if field == "interval" and len(values) > 1:
+        values = _with_each_others_changes(values, _last_agreed(edits, rivalling))
+    value, rivals = _settle(field, values)
     conflicts = json.loads(seals.sound("scans", scan)["conflicts"]) | {field: rivals}
     changes = dict(zip(COLUMNS[field], write_label(field, value), strict=True))
     changes["conflicts"] = json.dumps({name: values for name, values in conflicts.items() if values}, sort_keys=True)

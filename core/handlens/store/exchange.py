@@ -11,7 +11,6 @@ from handlens.errors import InputError
 from handlens.store import seals
 from handlens.store.edits import add_edits
 from handlens.store.errors import BadRowError
-from handlens.store.hole_names import RENAMED
 from handlens.store.labels import FIELDS_OF_FORMAT_1
 from handlens.store.rows import add_answers, add_scans, keep_spares
 from handlens.store.scans import ScanStore
@@ -39,18 +38,6 @@ class Merged:
 
     scans: int = 0
     edits: list[Row] = field(default_factory=list)
-
-    def holes_renamed(self) -> list[tuple[str, str]]:
-        """The old and the new name of each hole that the edits rename, in order."""
-        renaming = (edit for edit in self.edits if (edit["field"], edit["reason"]) == ("interval", RENAMED))
-        pairs = ((json.loads(edit["previous"]), json.loads(edit["value"])) for edit in renaming)
-        return list(
-            dict.fromkeys(
-                (old[0], new[0])
-                for old, new in pairs
-                if old and isinstance(old, list) and isinstance(old[0], str) and new[0]
-            )
-        )
 
 
 def changes_after(store: ScanStore, cursor: Cursor, reader_format: int = FORMAT_VERSION) -> dict[str, Any]:

@@ -1,16 +1,19 @@
 """Renaming a stored hole, and joining it with another."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from handlens.errors import InputError
 from handlens.store import hole_work
 from handlens.store.edits import add_edits, edit_of_label
-from handlens.store.hole_names import RENAMED, given_name
-from handlens.store.labels import check_name, known_spelling
+from handlens.store.hole_names import given_name
+from handlens.store.labels import LONGEST_NAME, check_name, known_spelling
 from handlens.store.scans import ScanStore
-from handlens.store.seals import sound
+from handlens.store.seals import Row, sound
 from handlens.store.search import COUNTS
+
+_RENAMED, _JOINED, _TO_HERE = "the hole was renamed", "the hole was joined to another", ", down to this scan"
 
 
 def all_hole_names(store: ScanStore) -> list[str]:
@@ -69,7 +72,7 @@ def join_holes(store: ScanStore, names: Sequence[str]) -> str:
         given = given_name(connection, names[0]) or names[0]
         # Read before any is moved, which may change how the others are shown.
         scans = [scan for name in names for scan in _scans_of(store, name)]
-        _move(store, scans, given)
+        _move(store, scans, given, _JOINED)
         one_of_each = {scan["origin"]: scan["id"] for scan in scans}
         if len(one_of_each) > 1:
             shown = {store.entry(scan_id).place.hole or given for scan_id in one_of_each.values()}
@@ -103,6 +106,47 @@ def part_hole(store: ScanStore, name: str) -> None:
         hole_work.set_joined(connection, [name], None)
 
 
+def renames_a_hole(edit: object) -> bool:
+    """Whether this row of `edits` is the last of those that rename a handheld's hole."""
+    return isinstance(edit, dict) and edit.get("reason") in (_RENAMED + _TO_HERE, _JOINED + _TO_HERE)
+
+
+@contextmanager
+def following_renames(store: ScanStore, edits: Sequence[Row]) -> Iterator[dict[str, str]]:
+    """Finish, after a handheld has merged these edits, the renaming of holes that it has since added scans to.
+
+    The dictionary then gives each old name's new one.
+    """
+    renamed: dict[str, str] = {}
+    with store.writing():
+        pending = []
+        for edit in filter(renames_a_hole, edits):
+            for hole, sequence in store.query("SELECT hole, sequence FROM scans WHERE id = ?", [str(edit.get("scan"))]):
+                later = "SELECT id FROM scans WHERE hole = ? AND origin = ? AND sequence > ?"
+                pending.append((edit, hole, {one for (one,) in store.query(later, [hole, store.origin, sequence])}))
+        yield renamed
+        for edit, old_name, unseen in pending:
+            [(new_name,)] = store.query("SELECT hole FROM scans WHERE id = ?", [edit["scan"]])
+            if new_name in (old_name, None) or old_name in renamed or old_name is None:
+                continue  # as when another client has made the same change before
+            moving = [scan for scan in _given(store, old_name) if scan["id"] in unseen]
+            there = _given(store, new_name)
+            moved = [scan for scan in there if _was_renamed(store, scan["id"])]
+            if edit["reason"].startswith(_RENAMED) and len(moved) < len(there):
+                # The client had not seen that the handheld has a hole of the new name.
+                new_name, moving = f"{new_name} (was {old_name})"[:LONGEST_NAME], moving + moved
+            _move(store, moving, new_name)
+            renamed[old_name] = new_name
+
+
+def _given(store: ScanStore, hole: str) -> list[sqlite3.Row]:
+    return store.query("SELECT * FROM scans WHERE hole = ? AND origin = ?", [hole, store.origin])
+
+
+def _was_renamed(store: ScanStore, scan_id: str) -> bool:
+    return any(edit.reason.startswith((_RENAMED, _JOINED)) for edit in store.edits(scan_id))
+
+
 def _existing(store: ScanStore, name: str) -> str:
     if name not in all_hole_names(store):
         raise InputError(f"there is no hole {name}")
@@ -114,9 +158,15 @@ def _scans_of(store: ScanStore, name: str) -> list[sqlite3.Row]:
         return [sound("scans", row) for row in connection.execute("SELECT * FROM scans WHERE shown_hole = ?", [name])]
 
 
-def _move(store: ScanStore, scans: Sequence[sqlite3.Row], new_name: str) -> int:
+def _move(store: ScanStore, scans: Sequence[sqlite3.Row], new_name: str, reason: str = _RENAMED) -> int:
+    """Give scans another hole. The newest of each handheld comes last, and its reason tells that one to follow."""
+    scans = sorted(scans, key=lambda scan: scan["sequence"])
+    newest = {scan["origin"]: scan["id"] for scan in scans}
     with store.writing() as connection:
-        intervals = ((scan, [new_name, scan["from_m"], scan["to_m"], scan["role"]]) for scan in scans)
-        edits = [edit_of_label(connection, scan, "interval", interval, RENAMED) for scan, interval in intervals]
-        add_edits(connection, [edit for one in edits for edit in one])
+        edits = []
+        for scan in scans:
+            interval = [new_name, scan["from_m"], scan["to_m"], scan["role"]]
+            why = reason + _TO_HERE * (scan["id"] == newest[scan["origin"]])
+            edits += edit_of_label(connection, scan, "interval", interval, why)
+        add_edits(connection, edits)
     return len(scans)

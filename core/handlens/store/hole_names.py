@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 from handlens.store.seals import Row
 
 JOINED = "hole_joined"  # the field of an edit whose value lists the origins that share one hole
-RENAMED = "the hole was renamed"  # the reason of an edit, by which a handheld knows to follow it
 _SHORTEST_MARK = 4
 
 

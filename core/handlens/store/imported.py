@@ -55,9 +55,11 @@ def correct(
     depths_m: Sequence[float | None] | None = None,
     taken_at: datetime | None = None,
     position: Position | None = None,
-) -> None:
-    """Edit a scan where a file now says something else than it did. What the file does not say stays."""
+) -> bool:
+    """Edit a scan where a file now says something else than it did, and say if so. What it does not say stays."""
     was = as_imported(store, scan_id)
+    if taken_at and abs(taken_at.timestamp() - datetime.fromisoformat(was["taken_at"]).timestamp()) < 1:
+        taken_at = None  # tables give whole seconds
     said = {
         "sample": sample,
         "taken_at": taken_at and taken_at.astimezone(UTC).isoformat(),
@@ -75,6 +77,12 @@ def correct(
             labels["interval"] = interval
         for field, value in labels.items():
             add_edits(connection, edit_of_label(connection, scan, field, value, REASON))
+    return bool(labels)
+
+
+def hole_of(store: ScanStore, scan_id: str) -> str | None:
+    hole: str | None = store.query("SELECT hole FROM scans WHERE id = ?", [scan_id])[0][0]
+    return hole
 
 
 def set_point(store: ScanStore, scan_id: str, point_m: float | None) -> None:

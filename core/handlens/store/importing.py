@@ -1,6 +1,7 @@
 """Spectra from other instruments' files, kept as scans."""
 
 import hashlib
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,6 +26,7 @@ from handlens.spectra.saturation import usable_reflectance
 from handlens.store import imported
 from handlens.store.answering import answer_and_store
 from handlens.store.labels import DEEPEST_M, LONGEST_NAME, check_label
+from handlens.store.owner import part_from_owner
 from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 
@@ -54,16 +56,22 @@ class Importer:
         self.added = self.known = 0
         self.corrected: set[str] = set()
         self._store, self._identifier, self._hole, self._tags, self._zone = store, identifier, hole, tags, zone
+        part_from_owner(store)
         self._earlier = imported.by_spectrum(store)
+        self._first_of = {key: ids[0] for key, ids in self._earlier.items()}
         self._exact: dict[bytes, str] = {}  # earlier scans that a row of these files gives just as before
         self._points: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._done: set[bytes] = set()
         self._holes: set[str] = set()
+        self._corrects: dict[Path, set[str | None]] = {}  # by file that was imported before, the holes that it went to
 
     def survey(self, file: Path, stream: Iterable[Spectra]) -> None:
         """Read a file through, so that a faulty one adds nothing, and no row takes another's scan for its own."""
+        shaped, holes_of_known = 0, list[str | None]()
         for row in _rows(stream):
-            place = row.details.place
+            place, shaped = row.details.place, shaped + row.has_shape
+            if row.has_shape and (scan_id := self._first_of.get(row.spectrum_key)):
+                holes_of_known.append(imported.as_imported(self._store, scan_id)["interval"][0])
             if (place.to_m or 0) > DEEPEST_M:
                 raise InputError(f"{file}: a depth of {place.to_m:g} m is past the limit of {DEEPEST_M:,} m")
             if row.point_m is not None:
@@ -73,6 +81,9 @@ class Importer:
                     self._exact[row.key] = scan_id
                     self._earlier[row.spectrum_key].remove(scan_id)
                     break
+        # A spectrum or two in common, such as a standard's, does not make a file the correction of another.
+        if 2 * len(holes_of_known) > shaped:
+            self._corrects[file] = set(holes_of_known)
 
     def add(self, file: Path, stream: Iterable[Spectra]) -> Iterator[Spectra]:
         """Yield the spectra as they are stored."""
@@ -98,12 +109,18 @@ class Importer:
             self.known += 1
             return
         self._done.add(row.key)
-        # Blank spectra are alike without being one measurement.
-        others = self._earlier.get(row.spectrum_key) if row.has_shape else None
-        if scan_id := self._exact.get(row.key) or (others and others.pop(0)):
+        if scan_id := self._exact.get(row.key) or self._claim(file, row):
             self._correct(file, row, scan_id)
         else:
             self._add_new(file, row)
+
+    def _claim(self, file: Path, row: "_Row") -> str | None:
+        """The earlier scan that a row of a corrected file is. Blank spectra are alike, so their holes must be too."""
+        for scan_id in self._earlier.get(row.spectrum_key, ()) if file in self._corrects else ():
+            if row.has_shape or imported.as_imported(self._store, scan_id)["interval"][0] in self._corrects[file]:
+                self._earlier[row.spectrum_key].remove(scan_id)
+                return scan_id
+        return None
 
     def _is_as_before(self, scan_id: str, row: "_Row") -> bool:
         was, place = imported.as_imported(self._store, scan_id), row.details.place
@@ -112,7 +129,7 @@ class Importer:
 
     def _correct(self, file: Path, row: "_Row", scan_id: str) -> None:
         details, was = row.details, imported.as_imported(self._store, scan_id)
-        has_depth, last_change = details.place.from_m is not None, self._store.last_change()
+        has_depth, was_in = details.place.from_m is not None, imported.hole_of(self._store, scan_id)
         # A copy of a file under another name is not another hole.
         hole = self._hole_of(file, row, was["interval"][0]) if has_depth else None
         if row.point_m is not None:
@@ -121,20 +138,20 @@ class Importer:
             imported.set_point(self._store, scan_id, None)
         # A point's interval is settled last, and until then a scan that is new to depths has the point itself.
         keeps_depths = not has_depth or (row.point_m is not None and was["interval"][1] is not None)
-        imported.correct(
+        is_corrected = imported.correct(
             self._store,
             scan_id,
-            sample=row.name,
+            sample=None if re.search(r" #\d+$", row.name) else row.name,  # an export's name for the scan
             hole=hole,
             depths_m=None if keeps_depths else [details.place.from_m, details.place.to_m],
             taken_at=details.taken_at and self._time(file, details),
             position=details.position,
         )
-        self._holes |= set(filter(None, (hole, was["interval"][0])))
-        if self._store.last_change() == last_change:
-            self.known += 1
-        else:
+        self._holes |= set(filter(None, (imported.hole_of(self._store, scan_id), was_in)))
+        if is_corrected or was["point_m"] not in (None, row.point_m if has_depth else was["point_m"]):
             self.corrected.add(scan_id)
+        else:
+            self.known += 1
 
     def _add_new(self, file: Path, row: "_Row") -> None:
         details, place = row.details, Place(row.name)

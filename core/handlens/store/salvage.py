@@ -1,5 +1,6 @@
 """Copying every sound record out of a store's file, of either format, whatever else has happened to it."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,6 +12,7 @@ from handlens.store import seals
 from handlens.store.database import beside
 from handlens.store.exchange import RECORDS_PER_PAGE, add_records
 from handlens.store.migration import adopt_tablet_choices
+from handlens.store.owner import OWNER
 from handlens.store.pages import Cell, Pages
 from handlens.store.scans import ScanStore
 from handlens.store.schema import FORMAT_VERSION, PART_TABLES, RECORD_TABLES, SEALED_TABLES, columns
@@ -38,6 +40,14 @@ class Salvage:
     def is_empty(self) -> bool:
         return not any(self._found.values())
 
+    @property
+    def origin(self) -> str | None:
+        """The store's own origin, unless every copy of that is lost."""
+        return str(found["origin"]) if (found := self._identity or self.recall(OWNER)) else None
+
+    def recall(self, name: str) -> Any:
+        return next((json.loads(row["value"]) for row in self._rows("state") if row["name"] == name), None)
+
     def copy_records(self, store: ScanStore) -> int:
         """Add the records to a store, and return how many scans were new to it."""
         scans = 0
@@ -58,7 +68,7 @@ class Salvage:
 
         `origin` is for a file that has lost its own. Only a handheld knows it from elsewhere.
         """
-        origin = self._identity["origin"] if self._identity else origin or store.origin
+        origin = self.origin or origin or store.origin
         last_sequence = max(self._identity["last_sequence"] if self._identity else 0, self._last_sequence[origin])
         with store.writing() as connection:
             store.become(origin, last_sequence)

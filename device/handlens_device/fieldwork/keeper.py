@@ -15,15 +15,14 @@ from handlens.errors import describe_error
 from handlens.files import whole_text_file
 from handlens.store.backup import add_from, back_up
 from handlens.store.errors import DamagedError, StoreError
+from handlens.store.owner import OWNER, RESTORED, machine_of, part_from_owner
 from handlens.store.repair import check, repair
 from handlens.store.scans import ScanStore
 from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.fieldwork.progress import Progress
-from handlens_device.system.board import board_serial
 
 _Result = TypeVar("_Result")
 BOOKMARK_NAME, _BOOKMARK_FORMAT = "bookmark.json", 1
-_HAS_BOOKMARK = "has a bookmark"
 # More than a handheld scans between two backups. Numbers that are skipped cost nothing, and repeated ones mix up bags.
 NUMBERS_SKIPPED = 1000
 _WAIT_FOR_CHECK_S = 2.0
@@ -107,13 +106,10 @@ class Keeper:
 
     def restore(self, backup: Path) -> int:
         """Add a backup's records, and return how many scans were new."""
-        origin = self.store.origin
         with self._beating():
-            added = self.mending(lambda: add_from(self.store, backup, go_on_as_it=True))
-        if self.store.origin != origin:
-            self.logbook.reload()
-            self._skip_ahead()
-        self.logbook.catch_up(scans_returned=bool(added))
+            added = self.mending(lambda: add_from(self.store, backup, restoring=True))
+        self.logbook.reload()
+        self._follow_bookmark()
         return added
 
     def close(self) -> None:
@@ -158,12 +154,13 @@ class Keeper:
     def _follow_bookmark(self, *, is_repaired: bool = False) -> None:
         """Go on from the bookmark if the store is behind it, so that no number or depth is given out twice."""
         store, bookmark = self.store, self._bookmark
-        if bookmark.get("origin") == store.origin and bookmark["board"] != board_serial():
-            # A cloned card. Under one origin, two handhelds' holes of one name could not be told apart.
-            store.become(str(uuid.uuid4()), store.last_sequence())
+        restored_from, owner = store.recall(RESTORED), store.recall(OWNER)
+        # Without this store's bookmark, nothing says how far its handheld had got.
+        may_be_behind = (restored_from or (owner and store.origin)) not in (None, bookmark.get("origin"))
+        if self._has_bookmark and part_from_owner(store):
             self.logbook.start_spots(self.logbook.progress.next_sample)
-            self.news.append(("Another handheld", "This card was in another one. Its holes and this one's stay apart."))
-        elif bookmark.get("origin") == store.origin:
+            self.news.append(("Another handheld", "This store was another's. Its holes and this one's stay apart."))
+        if bookmark.get("origin") == store.origin:
             is_behind = bookmark["last_sequence"] > store.last_sequence()
             if is_behind or (bookmark["progress"] and not self.logbook.is_saved):
                 store.become(store.origin, max(bookmark["last_sequence"], store.last_sequence()))
@@ -171,11 +168,14 @@ class Keeper:
             if is_behind and not (is_repaired or self.news):
                 words = "It lacks the latest scans, which a sync brings back. Numbers and depths go on as they were."
                 self.news.append(("Older store", words))
-        elif self._has_bookmark and store.recall(_HAS_BOOKMARK):
-            self._skip_ahead()
         elif bookmark and not store.count():  # a new store, on a handheld whose samples are already numbered
             self.logbook.start_spots(bookmark["progress"]["next_sample"])
-        self.logbook.catch_up()
+        with store.writing():
+            self.logbook.catch_up(scans_returned=bool(restored_from))
+            if self._has_bookmark and may_be_behind:
+                self._skip_ahead()
+            if restored_from:
+                store.remember(RESTORED, None)
 
     def _skip_ahead(self) -> None:
         """For a store from another card, which may lack any number of later scans."""
@@ -189,7 +189,6 @@ class Keeper:
     def _move_bookmark(self) -> None:
         store = self.store
         now = {
-            "board": board_serial(),
             "origin": store.origin,
             "last_sequence": store.last_sequence(),
             "progress": asdict(self.logbook.progress),
@@ -198,8 +197,8 @@ class Keeper:
             with whole_text_file(self._path.with_name(BOOKMARK_NAME)) as file:
                 json.dump({"format": _BOOKMARK_FORMAT} | now, file)
             self._bookmark = now
-            if not store.recall(_HAS_BOOKMARK):
-                store.remember(_HAS_BOOKMARK, True)
+            if store.recall(OWNER) != (owner := {"machine": machine_of(self._path), "origin": store.origin}):
+                store.remember(OWNER, owner)
         if (change := store.last_change()) != self._tended_at and store.empty_log():
             self._tended_at = change
 
@@ -209,7 +208,6 @@ class Keeper:
             saved = json.loads(self._path.with_name(BOOKMARK_NAME).read_bytes())
             Progress.from_dict(saved["progress"])
             return {
-                "board": saved["board"],
                 "origin": str(saved["origin"]),
                 "last_sequence": int(saved["last_sequence"]),
                 "progress": saved["progress"],

@@ -5,18 +5,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import datetime
+from typing import Any
 
 from handlens.calibration.measurement import Measurement
 from handlens.errors import InputError
 from handlens.spectra.place import Place, Position, Role
-from handlens.store.hole_names import RENAMED
+from handlens.store.exchange import Merged, merge_own
+from handlens.store.hole_changes import following_renames
+from handlens.store.owner import PROGRESS
 from handlens.store.records import Entry, Scan, Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 from handlens_device.fieldwork.progress import Detour, Hole, Progress, metres, to_mm
 from handlens_device.settings.sections import Logging
-
-_SAVED_AS = "progress"
 
 
 class Logbook:
@@ -31,12 +32,12 @@ class Logbook:
         self.reload()
 
     def reload(self) -> None:
-        saved = self.store.recall(_SAVED_AS)
+        saved = self.store.recall(PROGRESS)
         self.progress = Progress.from_dict(saved) if saved else Progress()
 
     @property
     def is_saved(self) -> bool:
-        return self.store.recall(_SAVED_AS) is not None
+        return self.store.recall(PROGRESS) is not None
 
     @property
     def hole(self) -> Hole:
@@ -247,12 +248,13 @@ class Logbook:
         if progress != self.progress:
             self._save(progress)
 
-    def follow_renaming(self, old_name: str, new_name: str) -> None:
-        """Rename what a client had not yet seen of a hole that it renamed, and go on under the new name."""
+    def merge_renaming(self, tables: dict[str, Any]) -> Merged:
+        """Add a client's records, among which some rename a hole, and go on under the new name."""
         with self._changing():
-            for entry in list(self.store.entries(Search(hole=self.store.own_hole(old_name)))):
-                self.store.edit(entry.id, RENAMED, place=replace(entry.place, hole=new_name))
-            self.progress = self.progress.with_hole_renamed(old_name, new_name)
+            with following_renames(self.store, tables["edits"]) as new_names:
+                merged = merge_own(self.store, tables)
+            self.progress = self.progress.with_holes_renamed(new_names)
+        return merged
 
     def _require(self, scan_id: str | None, purpose: str) -> Entry:
         if scan_id is None:
@@ -270,7 +272,7 @@ class Logbook:
         try:
             with self.store.writing():
                 yield
-                self.store.remember(_SAVED_AS, asdict(self.progress))
+                self.store.remember(PROGRESS, asdict(self.progress))
         except BaseException:
             self.progress = on_disk
             raise

@@ -123,15 +123,13 @@ class Progress:
         ids = {self.last_scan, self.last_primary, self.detour.replaces if self.detour else None, *self.displaced}
         return set(filter(None, ids)) | (self.before.scan_ids if self.before else set())
 
-    def with_hole_renamed(self, old_name: str, new_name: str) -> "Progress":
+    def with_holes_renamed(self, new_names: dict[str, str]) -> "Progress":
         hole, parked_hole = (
-            replace(one, name=new_name) if one and one.name == old_name else one
-            for one in (self.hole, self.parked_hole)
+            one and replace(one, name=new_names.get(one.name, one.name)) for one in (self.hole, self.parked_hole)
         )
-        detour = self.detour
-        if detour and detour.place.hole == old_name:
-            detour = replace(detour, place=replace(detour.place, hole=new_name))
-        before = self.before and self.before.with_hole_renamed(old_name, new_name)
+        if (detour := self.detour) and detour.place.hole in new_names:
+            detour = replace(detour, place=replace(detour.place, hole=new_names[detour.place.hole]))
+        before = self.before and self.before.with_holes_renamed(new_names)
         return replace(self, hole=hole, parked_hole=parked_hole, detour=detour, before=before)
 
     def after_scan(self, scan_id: str, role: Role, displaced: tuple[str, ...]) -> "Progress":

@@ -15,6 +15,7 @@ from handlens.inference.bundle import LARGEST_BUNDLE_BYTES
 from handlens.link.protocol import API, LONGEST_POLL_S
 from handlens.store.errors import DamagedError
 from handlens.store.exchange import Cursor, Merged, changes_after, lacking, merge_own
+from handlens.store.hole_changes import renames_a_hole
 from handlens.store.scans import ScanStore
 from handlens.validation import between, structure
 from handlens_device.handheld import NotNowError
@@ -119,17 +120,23 @@ class _Sync(Handler):
 
     async def merge(self, tables: object) -> Merged:
         """Add a client's records, and have the logbook follow them."""
-        merged, remote = await self.with_store(partial(merge_own, tables=tables)), self.context.remote
-        renamed = merged.holes_renamed()
-
-        def follow() -> None:
-            for old_name, new_name in renamed:
-                remote.handheld.logbook.follow_renaming(old_name, new_name)
-            remote.handheld.logbook.catch_up(scans_returned=bool(merged.scans))
-
-        if renamed or merged.scans:
-            await asyncio.wrap_future(remote.submit(follow, urgent=False))
-        return merged
+        remote, merged = self.context.remote, list[Merged]()
+        keeper = remote.handheld.keeper
+        if (
+            isinstance(tables, dict)
+            and isinstance(edits := tables.get("edits"), list)
+            and any(map(renames_a_hole, edits))
+        ):
+            # On the handheld's own thread, so that no press falls between the renaming and the logbook's following it.
+            merge = partial(keeper.mending, partial(keeper.logbook.merge_renaming, tables))
+            await asyncio.wrap_future(remote.submit(lambda: merged.append(merge()), urgent=False))
+        else:
+            merged.append(await self.with_store(partial(merge_own, tables=tables)))
+        if merged[0].scans:
+            await asyncio.wrap_future(
+                remote.submit(partial(keeper.logbook.catch_up, scans_returned=True), urgent=False)
+            )
+        return merged[0]
 
 
 class _Changes(_Sync):

@@ -10,7 +10,7 @@ from handlens.errors import HandlensError, InputError
 from handlens.link.codes import mark_of
 from handlens.link.private_files import write_private
 from handlens.link.protocol import fingerprint_of
-from handlens_device.system.board import BOARD_SERIAL, board_serial
+from handlens.store.owner import BOARD_SERIAL, board_serial
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ RIGHT = {"hole": ["RC1"] * 6, "from_m": range(6), "to_m": range(1, 7), "date": [
 PLACED = {"latitude": [-23.5] * 6, "longitude": [116.0] * 6}
 
 
-def imported(folder, columns, rows=range(6), name="chips.csv", options=()):
+def imported(folder, columns, rows=range(6), name="chips.csv", options=(), rocks=ROCKS):
     folder.mkdir(exist_ok=True)
-    lines = [[*columns, *NM], *([*(cells[row] for cells in columns.values()), *ROCKS[row]] for row in rows)]
+    lines = [[*columns, *NM], *([*(cells[row] for cells in columns.values()), *rocks[row]] for row in rows)]
     (folder / name).write_text("\n".join(",".join(map(str, line)) for line in lines))
     result = run("scans", "import", folder / name, "--store", folder, *options)
     assert result.exit_code == 0, result.output
@@ -82,3 +82,19 @@ def test_an_unchanged_file_undoes_nobodys_edit_and_its_copy_is_no_other_hole(tmp
     imported(tmp_path, columns, options=["--hole", "RC9"])
     with ScanStore(tmp_path / "scans.sqlite") as store:
         assert (store.hole_names(), store.newest().place.to_m) == (["RC9"], 10)
+
+
+def test_a_renamed_holes_single_depths_are_corrected_blank_rows_too(tmp_path):
+    rocks = np.where(np.arange(6)[:, None] == 2, 0, ROCKS)
+    imported(tmp_path, {"hole": ["A"] * 6, "depth_m": range(1, 7)}, rocks=rocks)
+    run("scans", "rename", "A", "REAL", "--store", tmp_path)
+    imported(tmp_path, {"hole": ["A"] * 6, "depth_m": range(101, 107)}, rocks=rocks)
+    with ScanStore(tmp_path / "scans.sqlite") as store:
+        assert (store.count(), [scan.place.from_m for scan in store.hole("REAL")]) == (6, [*np.arange(100.5, 106)])
+
+
+def test_one_spectrum_in_common_takes_no_scan_from_another_hole(tmp_path):
+    imported(tmp_path, RIGHT, [0, 1, 2])
+    imported(tmp_path, RIGHT | {"hole": ["RC2"] * 6, "from_m": range(10, 16), "to_m": range(11, 17)}, [2, 3, 4, 5])
+    with ScanStore(tmp_path / "scans.sqlite") as store:
+        assert (len(store.hole("RC1")), len(store.hole("RC2"))) == (3, 4)

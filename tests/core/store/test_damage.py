@@ -139,6 +139,14 @@ def test_a_restore_adds_and_never_removes(path, whole, tmp_path):
     assert (tmp_path / "b.sqlite").read_bytes() == backup
 
 
+def test_a_damaged_store_replaces_no_backup(path, tmp_path):
+    run("scans", "backup", tmp_path / "b.sqlite", "--store", path)
+    backup = (tmp_path / "b.sqlite").read_bytes()
+    flip_a_reading(path)
+    assert "was kept" in run("scans", "backup", tmp_path / "b.sqlite", "--store", path, "--overwrite").stderr
+    assert (tmp_path / "b.sqlite").read_bytes() == backup
+
+
 def test_a_backup_copied_over_a_crashed_store_is_not_spoilt_by_its_log(path, tmp_path):
     run("scans", "backup", tmp_path / "b.sqlite", "--store", path)
     crashed = tmp_path / "card" / "scans.sqlite"
@@ -164,3 +172,4 @@ def test_a_store_on_read_only_media_is_read_and_left_as_it_is(path, whole, monke
         with pytest.raises(StoreError, match="readonly"):
             store.edit(store.newest().id, note="lost")
     assert path.read_bytes() == before
+    assert "24 scans backed up" in run("scans", "backup", path.with_name("b"), "--store", path).stdout

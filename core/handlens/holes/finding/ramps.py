@@ -85,7 +85,13 @@ def _templates(length: int) -> tuple[list[int], list[int], Floats, Floats, list[
     shapes -= shapes.mean(axis=1, keepdims=True)
     shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
     first_with_middle = ((starts + ends) // 2).searchsorted(np.arange(length + 1))
-    return starts.tolist(), ends.tolist(), shapes, _RAMP_MARGIN * (ends - starts).clip(0, _FEWEST_BLENDED) / _FEWEST_BLENDED, first_with_middle.tolist()
+    return (
+        starts.tolist(),
+        ends.tolist(),
+        shapes,
+        _RAMP_MARGIN * (ends - starts).clip(0, _FEWEST_BLENDED) / _FEWEST_BLENDED,
+        first_with_middle.tolist(),
+    )
 
 
 def _blend(rows: Ints, start: Ints, end: Ints) -> Floats:
