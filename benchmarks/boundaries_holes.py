@@ -52,7 +52,6 @@ CHARACTERS = {
     "water table, two bands": Character(water="bands"),
     "Al-OH shift of 4-10 nm": Character(al_oh_shift_nm=(4, 10)),
 }
-_UNIFORM_SHARE = 0.15
 
 
 @cache
@@ -67,8 +66,8 @@ def _library() -> tuple[np.ndarray, np.ndarray]:
     return np.array(rocks), np.array(micas)
 
 
-def drill(character: Character, rng: np.random.Generator) -> scorer.Hole:
-    if rng.random() < _UNIFORM_SHARE:
+def drill(character: Character, rng: np.random.Generator, uniform_share: float = 0.15) -> scorer.Hole:
+    if rng.random() < uniform_share:
         lengths = rng.integers(20, max(60, 3 * character.samples_per_unit[1]), 1)
     else:
         units = rng.integers(*character.units, endpoint=True)

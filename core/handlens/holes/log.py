@@ -1,6 +1,6 @@
 """A hole as a geologist logs it: domains with their minerals, what changes at each contact, and what to rescan."""
 
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from handlens.identification.minerals import GROUPS
 _BANDS_IN_A_SUMMARY = 3
 _NOT_ROCK = ("plant", "plastic", "saturated")
 # A mean of more spectra is no better, and their copy would double the memory that a uniform hole takes.
-_MOST_MEMBERS, _MOST_VOTES = 2000, 200
+_MOST_MEMBERS = 2000
 
 
 def log_hole(
@@ -105,19 +105,20 @@ def _domain_answers(
     agreed = [consensus([intervals[row] for row in rows]) for rows in members]
     if not identify:
         return agreed
-    answers, doubted = identify_all(identify, hole.wavelength_nm, means, indices=True), {}
-    for place, rows in enumerate(members):
-        named = {mineral.group for mineral in answers[place].minerals}
-        if not hole.confirmed.keys().isdisjoint(rows.tolist()):
-            answers[place] = agreed[place]
-        elif any(mineral.group in GROUPS and mineral.group not in named for mineral in agreed[place].minerals):
-            doubted[place] = rows[:: len(rows) // _MOST_VOTES + 1]
-    if doubted:  # their intervals are identified again, with the indices that a long hole's lack
-        spectra = hole.reflectance[np.concatenate(list(doubted.values()))]
-        votes = iter(identify_all(identify, hole.wavelength_nm, spectra, indices=True))
-        for place, rows in doubted.items():
-            answers[place] = consensus(list(islice(votes, len(rows))))
-    return answers
+    answers = identify_all(identify, hole.wavelength_nm, means, indices=True)
+    doubted = [place for place, found in enumerate(answers) if not _shows(found, agreed[place])]
+    # The mean of just the intervals that show every mineral may still show them, and so have indices.
+    fuller = ([row for row in members[at] if _shows(intervals[row], agreed[at])] or members[at] for at in doubted)
+    means = np.array([mean_spectrum(hole.reflectance[rows]) for rows in fuller])
+    for place, found in zip(doubted, identify_all(identify, hole.wavelength_nm, means, indices=True), strict=True):
+        answers[place] = found if _shows(found, agreed[place]) else agreed[place]
+    confirmed = (not hole.confirmed.keys().isdisjoint(rows.tolist()) for rows in members)
+    return [vote if sure else found for found, vote, sure in zip(answers, agreed, confirmed, strict=True)]
+
+
+def _shows(found: Answer, other: Answer) -> bool:
+    """Whether an answer has every group that another one names. A family such as clay is too vague to count."""
+    return {one.group for one in other.minerals if one.group in GROUPS} <= {one.group for one in found.minerals}
 
 
 def _members(search: ContactSearch, blended: Bools, flags: dict[str, Bools], edges: list[int]) -> list[Ints]:

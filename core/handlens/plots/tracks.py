@@ -1,5 +1,6 @@
 """What each track of a strip log shows. Nothing here draws, so the tablet needs no matplotlib."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, pairwise
@@ -137,7 +138,7 @@ def domains(log: HoleLog) -> Blocks:
             colour, opacity = palette.look_of(group).colour, _SHADES[darker] if group else 0.5 + 0.5 * darker
             fills.append(Block(domain.from_m, domain.to_m, colour, opacity, across=across))
         alike = [one for one in log.domains[max(0, place - 1) : place + 2] if one.group == domain.group]
-        words = domain.description(_DRAWN_INDICES, alike)
+        words = re.sub(r" (?=-?\d+(\.\d+)?[,)%])", "\N{NO-BREAK SPACE}", domain.description(_DRAWN_INDICES, alike))
         labels.append(Block(*_longest_sampled(domain, gaps_m), _WHITE, 0, words, domain.name))
     gaps = [Block(from_m, to_m, _WHITE, 1, "not sampled") for from_m, to_m in log.not_sampled_m]
     return Blocks("Domains", "white: not sampled" if gaps else "", 2.2, fills + gaps + labels)

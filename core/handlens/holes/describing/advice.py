@@ -109,10 +109,10 @@ def _wetter_than_its_domain(water: Floats, edges: Ints) -> Bools:
     for top, base in pairwise(edges):
         if len(within := water[top:base]) > 2:
             margin = max(_LEAST_WETTING, _WETTING_SCATTERS * max(in_hole, _scatter(within)))
-            wet[top:base] = within > np.quantile(within, _DRY_QUANTILE) + margin
+            wet[top:base] = within > np.sort(within)[int(_DRY_QUANTILE * len(within))] + margin
     return wet
 
 
 def _scatter(values: Floats) -> float:
     """A standard deviation from the shorter steps between neighbours, since wet samples make the long ones."""
-    return float(np.quantile(np.abs(np.diff(values)), 0.3)) / _SHORT_STEP_PER_DEVIATION
+    return float(np.sort(np.abs(np.diff(values)))[int(0.3 * (len(values) - 1))]) / _SHORT_STEP_PER_DEVIATION

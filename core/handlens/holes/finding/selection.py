@@ -17,10 +17,10 @@ from handlens.holes.finding.ranking import lowest_locally
 from handlens.holes.finding.staircases import joined
 
 # The evidence needed where contacts are ten samples apart. Where they are rarer, a peak is likelier to be chance.
-_NEEDED_EVIDENCE, _USUAL_SPACING, _EVIDENCE_PER_LOG_SPACING = 16.0, 10.0, 2.0
+_NEEDED_EVIDENCE, _USUAL_SPACING, _EVIDENCE_PER_LOG_SPACING = 15.0, 10.0, 2.0
 _FAINTEST_EVIDENCE, _CHANCE_EVIDENCE = 9.0, 7.0
 _THINNEST_UNIT = 2
-_SPARE_EVIDENCE = 7.0
+_SPARE_EVIDENCE = 8.0
 _FURTHEST_MOVE = 3
 
 
