@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from handlens.store.seals import seal_of
+from handlens_device.controls.depth_entry import ANOTHER_DEPTH
 from handlens_device.controls.dialogues import END
 from handlens_device.controls.keys import Key
 from handlens_device.drivers.registry import open_spectrometer
@@ -15,7 +16,7 @@ from handlens_device.fieldwork.keeper import Keeper
 from handlens_device.handheld import Handheld
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
-from handlens_device.screen.view import Dial
+from handlens_device.screen.view import Choice, Dial
 from handlens_device.settings.measurement import CycleSettings
 from handlens_device.settings.sections import Identification, Logging
 from handlens_device.simulators import targets
@@ -31,6 +32,13 @@ WHITE, MYLAR = targets.white_panel(), targets.mylar_on_white()
 
 # Simulated instruments that behave as an owner or a public client reports, for the contract suite.
 ODD_UNITS = ("optosky, an owner's on USB", "neospectra, waiting for a hang-up", "asd, without a shutter")
+
+
+GROUPS = {
+    "White and checks": ("New white", "Check", "Duplicate", "Standard"),
+    "Depth and tray": ("Go to", "Odd", "End of tray", "Shift", "Interval"),
+    "Holes and samples": ("New hole", "Go on", "Spot", "Sample", "Kind"),
+}
 
 
 def skip_without_library(driver):
@@ -83,7 +91,7 @@ class Rig:
             keeper,
             InstalledModels(self.folder, Identification(usb_folder=self.folder / "usb")),
             [self],
-            Surroundings(self.clock, **surroundings),
+            Surroundings(self.clock, **{"battery_percent": lambda: None} | surroundings),
             settings=logging or Logging(),
         )
         self.handheld.signal = self.cues.append
@@ -127,11 +135,16 @@ class Rig:
         self.press(Key.TRIGGER)
 
     def menu(self, start):
+        """Choose an item of the menu, in whichever group it is."""
         self.press(Key.RIGHT)
+        if group := next((group for group, starts in GROUPS.items() if start.startswith(starts)), None):
+            self.choose(group)
         self.choose(start)
 
     def dial(self, text):
         """Enter a number, with its leading zeros and without its point, or a name followed by END."""
+        if isinstance(self.view.body, Choice):
+            self.choose(ANOTHER_DEPTH)
         for character in text:
             assert isinstance(self.view.body, Dial)
             while self.view.body.text[self.view.body.cursor] != character:

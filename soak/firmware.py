@@ -24,6 +24,7 @@ from handlens_device.simulators.faults import Faults
 ROCKS = ("kaolinite", "alunite", "muscovite", "chlorite", "calcite", "gypsum", "talc")
 _SHARE_WITH_KILLS, _SHARE_OF_KILLS_WHILE_STARTING, _SHARE_IN_SPOT_MODE = 0.7, 0.25, 0.1
 _MOST_STEPS_WITHOUT_A_SCAN = 300
+_WAY_TO_A_HOLE = ("Holes and samples", "New hole", "Start logging")
 # Bounded caches fill during the first few hundred presses, so a shorter run cannot tell them from a leak.
 _FEWEST_PRESSES_TO_JUDGE_MEMORY, _MOST_GROWTH_MB = 1500, 2.0
 _SETTINGS = """
@@ -83,7 +84,7 @@ class Operator:
         elif prompt.startswith("Does the tray end"):
             self._press("d")
         elif prompt.startswith("Trigger: choose"):
-            self._press(" " if self.firmware.line_before_prompt.endswith(("New hole", "Start logging")) else "d")
+            self._press(" " if self.firmware.line_before_prompt.endswith(_WAY_TO_A_HOLE) else "d")
         elif prompt.startswith("Scan") and not in_hole and presses > _SHARE_IN_SPOT_MODE * self._plan.presses:
             self._press("d")
         elif prompt.startswith("Scan") and self._just_scanned() and self._rng.random() < 0.03:

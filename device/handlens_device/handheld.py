@@ -21,7 +21,7 @@ from handlens_device.fieldwork.steps import Step
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
 from handlens_device.screen import prompts
-from handlens_device.screen.view import Body, Display, Notice, Tone, View
+from handlens_device.screen.view import Body, Display, LinkState, Notice, Tone, View
 from handlens_device.screen.wording import sentence
 from handlens_device.settings.sections import Logging
 from handlens_device.surroundings import Surroundings
@@ -60,6 +60,7 @@ class Handheld:
         self.stopped_by: Key | None = None
         self.signal: Callable[[Cue], None] = lambda cue: None
         self.link_items: Callable[[], dict[str, Item]] = dict
+        self.link_state: Callable[[], LinkState] = lambda: LinkState.OFF
         self.settings = settings
         self._ignored_press = False
         self._store_alert = ""  # stands until the handheld is switched off
@@ -320,7 +321,7 @@ class Handheld:
 
     def _show(self, view: View) -> None:
         status = self.surroundings.status(simulated=self.probe.simulated)
-        status = replace(status, alert=status.alert or self._store_alert)
+        status = replace(status, alert=status.alert or self._store_alert, link=self.link_state())
         if self._ignored_press:
             status = replace(status, alert="A press while busy was ignored")
         view = replace(view, status=status)

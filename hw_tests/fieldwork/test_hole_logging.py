@@ -21,6 +21,7 @@ def test_rescan_skip_odd_interval_duplicate_and_standard(off):
     assert off.view.prompt == "Rescan RC-7 12.5-13 m"
     off.scan("gypsum")
     off.menu("Skip")
+    off.choose("Core lost")
     off.menu("Odd interval")
     off.dial("001370")
     off.scan("alunite")
@@ -36,6 +37,54 @@ def test_rescan_skip_odd_interval_duplicate_and_standard(off):
         "standard KGa-1",
         "RC-7 13.5-13.7 m duplicate",
     ]
+
+
+def skip(rig, reason):
+    rig.menu("Skip")
+    rig.choose(reason)
+
+
+def notes(rig):
+    return [(scan.place.from_m, scan.note) for scan in rig.store.hole("DH001")]
+
+
+def test_why_an_interval_was_skipped_outlasts_a_restart_an_undo_a_rescan_and_a_shift(rig):
+    rig.start_hole(tray="2000")
+    skip(rig, "Core lost")
+    skip(rig, "Core lost")
+    rig.switch_on()
+    rig.get_ready()
+    rig.scan("talc")
+    rig.menu("Undo")
+    rig.press(YES)
+    rig.scan("talc")
+    rig.press(Key.LEFT)
+    rig.scan("calcite", "gypsum")
+    skip(rig, "Taken")
+    assert notes(rig) == [(2, "Skipped 0-2 m: core lost"), (3, "Skipped 4-5 m: taken for assay")]
+    rig.handheld.logbook.shift(2000, 500)
+    assert notes(rig) == [(2.5, "Skipped 0-2 m: core lost"), (3.5, "Skipped 4.5-5.5 m: taken for assay")]
+
+
+def test_backing_out_of_the_reason_skips_nothing_and_out_of_a_group_returns_to_the_menu(rig):
+    rig.start_hole()
+    rig.menu("Skip")
+    rig.press(Key.BACK)
+    assert rig.view.prompt == "Scan DH001 0-1 m"
+    rig.scan("talc")
+    rig.menu("Depth and tray")
+    rig.press(Key.BACK)
+    menu = rig.view.body
+    assert (menu.options[menu.selected], len(menu.options)) == ("Depth and tray", 9)
+
+
+def test_a_nearby_depth_takes_a_press_for_each_step(rig):
+    rig.start_hole(start="012000")
+    rig.menu("Go to a depth")
+    rig.press(Key.RIGHT, Key.RIGHT, Key.TRIGGER)
+    rig.menu("Odd interval")
+    rig.press(Key.LEFT, Key.LEFT, Key.LEFT, Key.TRIGGER)
+    assert rig.view.prompt == "Scan DH001 122-122.7 m"
 
 
 def test_spots_are_kept_apart_and_answered_together(rig):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
+import pytest
 from hw_tests.rig import MYLAR, WHITE, CardWithRoom, open_rig, rock, scaled
 
 from handlens.identification.findings import Mineral
@@ -11,11 +12,16 @@ from handlens.identification.wording import ADVICE, WARNINGS
 from handlens.link.protocol import DEFAULT_PORT
 from handlens.spectra.place import Position
 from handlens_device.controls.keys import Key
+from handlens_device.drivers.registry import open_spectrometer
+from handlens_device.drivers.spectrometer import InstrumentError
 from handlens_device.last_screen import cannot_start
 from handlens_device.link.access import Access
 from handlens_device.link.identity import load_identity
 from handlens_device.link.service import LinkMenu
+from handlens_device.screen.view import LinkState
+from handlens_device.screen.wording import sentence
 from handlens_device.simulators.optics import Target
+from handlens_device.simulators.pseudo_terminal import PseudoTerminal
 
 
 def mixed(*names):
@@ -35,15 +41,28 @@ def every_screen(folder):
 
 def _morning(rig):
     fix = [None]
-    rig.switch_on(warm_up_s=120, gps_position=lambda: fix[0], disk=CardWithRoom(rig.folder, 200))
+    rig.switch_on(
+        warm_up_s=120, gps_position=lambda: fix[0], disk=CardWithRoom(rig.folder, 200), battery_percent=lambda: 82
+    )
+    rig.handheld.link_state = lambda: LinkState.WAITING
     yield "warm-up", rig.view
     fix[0] = Position(-23.5, -69.1, 2400, 4.5)
     rig.clock.set(datetime(2026, 6, 1, 9, 41, tzinfo=UTC), "gps")
     rig.wait(120)
     yield "white-asked", rig.view
-    rig.scan(WHITE)
+    dusty = replace(WHITE, reflectance=0.85 * WHITE.reflectance + 0.15 * rock("kaolinite").reflectance)
+    rig.scan(dusty)
     yield "white-measuring", rig.views[-2]
     yield "white-taken", rig.view
+    rig.press(Key.LEFT)
+    yield "ready", rig.view
+    rig.scan("talc")
+    rig.menu("New white")
+    rig.scan(WHITE)
+    yield "white-was-wrong", rig.view
+    rig.menu("Sample number")
+    rig.dial("000001")
+    rig.menu("Check wavelengths")
     rig.wait(5)
     rig.scan("calcite")
     yield "check-refused", rig.view
@@ -73,6 +92,7 @@ def _hole(rig):
     yield "hole-name-longest", replace(rig.view, body=replace(rig.view.body, text="WMW-2026-DD-0142⏎", cursor=16))
     rig.press(Key.BACK)
     rig.choose("Start:")
+    yield "hole-start-nearby", rig.view
     rig.dial("012")
     yield "hole-start-depth", rig.view
     rig.dial("000")
@@ -83,9 +103,14 @@ def _hole(rig):
     rig.press(Key.LEFT)
     yield "rescan", rig.view
     rig.press(Key.LEFT, Key.RIGHT)
-    for number, item in enumerate(("Details", "End of tray", "Shut down"), 1):
-        rig.point_at(item)
-        yield f"menu-{number}", rig.view
+    yield "menu-1", rig.view
+    rig.point_at("Shut down")
+    yield "menu-2", rig.view
+    for group in ("Depth and tray", "Holes and samples", "Backup", "White and checks"):
+        rig.choose(group)
+        yield f"menu-{group.split()[0].lower()}", rig.view
+        rig.press(Key.BACK)
+    rig.choose("White and checks")
     rig.choose("Duplicate")
     yield "duplicate", rig.view
     rig.press(Key.LEFT)
@@ -97,6 +122,8 @@ def _hole(rig):
     rig.press(Key.RIGHT)
     yield "undone", rig.view
     rig.menu("Skip")
+    yield "skip-why", rig.view
+    rig.choose("Core lost")
     yield "skipped", rig.view
     rig.scan("calcite", "gypsum")
     yield "tray-end", rig.view
@@ -156,6 +183,11 @@ def _answers(rig):
         yield f"warning-{flag}", answering(rig.view, status="identified", minerals=three[1:], flags=[flag])
     crowded = answering(rig.view, status="identified", minerals=three, flags=["off_list", "wet"])
     alert = replace(crowded.status, alert="Disk nearly full: 96 MB left")
+    fullest = replace(alert, position=None, time=None, battery_percent=100)
+    yield "status-fullest", replace(crowded, status=fullest)
+    plain = replace(crowded.status, simulated=False, link=LinkState.LINKED)
+    yield "status-real", replace(crowded, status=replace(plain, battery_percent=9))
+    yield "status-no-gauge", replace(crowded, status=replace(plain, battery_percent=None, battery_is_low=False))
     yield "most-crowded", replace(crowded, status=alert, prompt="Scan WMW-2026-DD-0142 1204.25-1205.25 m, spot 2 of 3")
     rig.scan(scaled("calcite", 0.02, 0.3))
     for status, advice in ADVICE.items():
@@ -225,6 +257,10 @@ def _troubles(rig):
     rig.wait(5)
     rig.press(Key.TRIGGER)
     yield "no-spectrometer", rig.view
+    with PseudoTerminal(lambda received: b"") as silent, pytest.raises(InstrumentError) as failure:
+        open_spectrometer("optosky", silent.port, timeout_s=0.01)
+    words = sentence(failure.value).replace(silent.port, "/dev/serial0")
+    yield "no-reply", replace(rig.view, body=replace(rig.view.body, text=words))
     rig.menu("Shut down")
     yield "shut-down", rig.view
     rig.press(Key.RIGHT)

@@ -24,10 +24,10 @@ class CancelledError(Exception):
     """The user has backed out, and nothing is to change."""
 
 
-def choose(title: str, options: Sequence[str]) -> Dialogue[int]:
-    selected = 0
+def choose(title: str, options: Sequence[str], selected: int = 0, *, counts: bool = True) -> Dialogue[int]:
+    """Ask for one of the options, starting at `selected`. A long list `counts` them in its title."""
     while True:
-        key = yield View(Choice(title, tuple(options), selected), "Trigger: choose. Hold ◀: back", "Up", "Down")
+        key = yield View(Choice(title, tuple(options), selected, counts), "Trigger: choose. Hold ◀: back", "Up", "Down")
         if key is Key.TRIGGER:
             return selected
         if key is Key.BACK:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from handlens.store.answering import identify_scan
 from handlens.store.records import Entry
 from handlens.store.summary import stored_minerals
+from handlens_device.controls.depth_entry import choose_depth_mm
 from handlens_device.controls.dialogues import (
     CancelledError,
     Dialogue,
@@ -22,6 +24,7 @@ from handlens_device.controls.keys import Key
 from handlens_device.controls.model_menu import choose_preset, install_from_stick, model_notice, roll_back
 from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.fieldwork.progress import Detour, Hole, metres, to_mm
+from handlens_device.fieldwork.skips import REASONS
 from handlens_device.fieldwork.steps import Step
 from handlens_device.installed_models import InstalledModels
 from handlens_device.measuring.probe import Probe
@@ -34,7 +37,9 @@ from handlens_device.settings.sections import Logging
 Outcome = Notice | Step | Key | None
 Item = Callable[[], Dialogue[Outcome] | Outcome]
 
+_Entry = TypeVar("_Entry")
 _MOST_INTERVALS_OFFERED = 200
+_ODD_INTERVAL_STEP_MM = 100
 _enter_length_mm = partial(enter_depth_mm, whole_digits=2, least_mm=10)
 
 
@@ -52,53 +57,77 @@ class Menus:
         self._link_items, self._backup_items = link_items, backup_items
 
     def main(self) -> Dialogue[Outcome]:
-        """Show the main menu, with only what can be done now.
+        """Show the main menu, with only what can be done now. Backing out of a group returns to it.
 
-        The first item changes nothing, in case it is chosen blindly.
+        The first item loses nothing, in case it is chosen blindly, and nor does the first of its group.
         """
         progress = self._logbook.progress
-        in_hole = progress.hole is not None
-        mid_interval = progress.hole is not None and progress.hole.spots_done > 0
-        items: list[tuple[str, Item, object]] = [
+        in_hole, mid_interval = progress.hole is not None, progress.hole is not None and progress.hole.spots_done > 0
+        entries: dict[str, Item | dict[str, Item]] = _offered(
             ("Details of the last scan", self._details, progress.last_scan),
-            ("New white", lambda: Step.REFERENCES, True),
-            ("Finish this interval" if mid_interval else "Skip this interval", self._skip, in_hole),
-            ("Odd interval", self._odd_interval, in_hole and not mid_interval),
-            ("Duplicate", self._logbook.plan_duplicate, progress.last_primary),
-            ("Standard", self._standard, True),
-            ("Undo the last scan", self._undo, progress.before),
-            ("End of tray", self._logbook.end_tray, in_hole and not mid_interval),
-            ("Shift from here", self._shift, in_hole and not mid_interval),
-            ("Go to a depth", self._go_to_depth, in_hole),
-            ("Interval, spots and tray", self._adjust_hole, in_hole and not mid_interval),
-            ("New hole", self._new_hole, True),
-            ("Go on with a hole", self._resume_hole, progress.latest_hole),
-            ("Spot samples" if in_hole else "Sample number", self._spot_samples, True),
-            ("Check wavelengths", lambda: Step.WAVELENGTHS, True),
+            ("White and checks", self._check_items(), True),
             ("Lamp or probe changed", self._forget_whites, self._probe.will_compare_white()),
-            ("Kind of deposit", partial(choose_preset, self._models), True),
-            ("Link and models", self._link_and_models, True),
-            ("Backup", partial(_pick, "Backup", self._backup_items), True),
+            ("Finish this interval", self._finish_interval, mid_interval),
+            ("Skip this interval", self._skip, in_hole and not mid_interval),
+            ("Undo the last scan", self._undo, progress.before),
+            ("Depth and tray", self._depth_items(mid_interval), in_hole),
+            ("Holes and samples", self._hole_items(), True),
+            ("Link and models", self._link_and_model_items(), True),
+            ("Backup", self._backup_items, True),
             ("Shut down", self._shut_down, True),
-        ]
-        return (yield from _pick("Menu", {label: item for label, item, offered in items if offered}))
+        )
+        labels, selected = list(entries), 0
+        while True:
+            selected = yield from choose("Menu", labels, selected)
+            if not isinstance(entry := entries[labels[selected]], dict):
+                return (yield from _run(entry))
+            try:
+                item = yield from _choose_item(labels[selected], entry)
+            except CancelledError:
+                continue
+            return (yield from _run(item))
 
     def depth_is_wrong(self) -> Dialogue[Outcome]:
         """Offer ways to correct the depth, after a No at the end of a tray."""
         items: dict[str, Item] = {"Shift from here": self._shift, "The tray goes on": self._logbook.lengthen_tray}
         if self._logbook.progress.last_scan:
             items["Rescan the last"] = self._logbook.plan_rescan
-        return (yield from _pick(f"Not at {metres(self._logbook.hole.next_mm)}", items | {"Menu": self.main}))
+        item = yield from _choose_item(f"Not at {metres(self._logbook.hole.next_mm)}", items | {"Menu": self.main})
+        return (yield from _run(item))
 
-    def _link_and_models(self) -> Dialogue[Outcome]:
+    def _check_items(self) -> dict[str, Item]:
+        return _offered(
+            ("New white", lambda: Step.REFERENCES, True),
+            ("Check wavelengths", lambda: Step.WAVELENGTHS, True),
+            ("Duplicate", self._logbook.plan_duplicate, self._logbook.progress.last_primary),
+            ("Standard", self._standard, True),
+        )
+
+    def _depth_items(self, mid_interval: bool) -> dict[str, Item]:
+        return _offered(
+            ("Go to a depth", self._go_to_depth, True),
+            ("Odd interval", self._odd_interval, not mid_interval),
+            ("End of tray", self._logbook.end_tray, not mid_interval),
+            ("Shift from here", self._shift, not mid_interval),
+            ("Interval, spots and tray", self._adjust_hole, not mid_interval),
+        )
+
+    def _hole_items(self) -> dict[str, Item]:
+        progress = self._logbook.progress
+        return _offered(
+            ("New hole", self._new_hole, True),
+            ("Go on with a hole", self._resume_hole, progress.latest_hole),
+            ("Spot samples" if progress.hole else "Sample number", self._spot_samples, True),
+            ("Kind of deposit", partial(choose_preset, self._models), True),
+        )
+
+    def _link_and_model_items(self) -> dict[str, Item]:
         models = self._models
-        items: dict[str, Item] = {
-            **self._link_items,
-            "Model in use": partial(model_notice, models),
-            "Install a model from USB": partial(install_from_stick, models, self._probe),
-            **({"Go back a model": partial(roll_back, models)} if models.earlier else {}),
-        }
-        return (yield from _pick("Link and models", items))
+        return self._link_items | _offered(
+            ("Model in use", partial(model_notice, models), True),
+            ("Install a model from USB", partial(install_from_stick, models, self._probe), True),
+            ("Go back a model", partial(roll_back, models), models.earlier),
+        )
 
     def _details(self) -> Dialogue[Outcome]:
         if scan := self._logbook.last_scan():
@@ -106,14 +135,22 @@ class Menus:
             yield from read_pages("Details", pages("\n".join([f"Scan {scan.sequence}, {scan.place}", *lines])))
         return None
 
-    def _skip(self) -> Outcome:
+    def _finish_interval(self) -> Outcome:
         hole = self._logbook.hole
         self._logbook.steer(hole.after_interval())
-        return Notice("Interval finished" if hole.spots_done else "Interval skipped", str(hole.place))
+        return Notice("Interval finished", str(hole.place))
+
+    def _skip(self) -> Dialogue[Outcome]:
+        place = self._logbook.hole.place
+        reason = REASONS[(yield from choose(f"Why skip {place.depths}?", [each.capitalize() for each in REASONS]))]
+        self._logbook.skip(reason)
+        return Notice("Interval skipped", f"{place}: {reason}.")
 
     def _odd_interval(self) -> Dialogue[Outcome]:
         hole = self._logbook.hole
-        end_mm = yield from enter_depth_mm(f"From {metres(hole.next_mm)} to", hole.end_mm, least_mm=hole.next_mm + 10)
+        end_mm = yield from choose_depth_mm(
+            f"From {metres(hole.next_mm)} to", hole.end_mm, _ODD_INTERVAL_STEP_MM, least_mm=hole.next_mm + 10
+        )
         self._logbook.steer(replace(hole, odd_interval_mm=end_mm - hole.next_mm))
         return Notice("Odd interval", f"{self._logbook.hole.place}, then {metres(hole.interval_mm)} intervals again.")
 
@@ -133,7 +170,7 @@ class Menus:
 
     def _shift(self) -> Dialogue[Outcome]:
         hole = self._logbook.hole
-        true_mm = yield from enter_depth_mm(f"True depth at {metres(hole.next_mm)}", hole.next_mm)
+        true_mm = yield from choose_depth_mm(f"True depth at {metres(hole.next_mm)}", hole.next_mm, hole.interval_mm)
         by_mm = true_mm - hole.next_mm
         if by_mm == 0:
             self._logbook.confirm_depth()
@@ -157,7 +194,7 @@ class Menus:
 
     def _go_to_depth(self) -> Dialogue[Outcome]:
         hole = self._logbook.hole
-        depth_mm = yield from enter_depth_mm("Go on from", hole.next_mm)
+        depth_mm = yield from choose_depth_mm(f"Go from {metres(hole.next_mm)} to", hole.next_mm, hole.interval_mm)
         self._logbook.steer(hole.moved_to(depth_mm))
         return self._hole_notice()
 
@@ -218,8 +255,17 @@ def following_name(name: str) -> str:
     return f"{name}2"
 
 
-def _pick(title: str, items: dict[str, Item]) -> Dialogue[Outcome]:
-    outcome = list(items.values())[(yield from choose(title, list(items)))]()
+def _offered(*entries: tuple[str, _Entry, object]) -> dict[str, _Entry]:
+    """The entries by label, without those whose condition is false."""
+    return {label: entry for label, entry, condition in entries if condition}
+
+
+def _choose_item(title: str, items: dict[str, Item]) -> Dialogue[Item]:
+    return list(items.values())[(yield from choose(title, list(items)))]
+
+
+def _run(item: Item) -> Dialogue[Outcome]:
+    outcome = item()
     return outcome if isinstance(outcome, Outcome) else (yield from outcome)
 
 
@@ -238,7 +284,9 @@ def _edit_hole(hole: Hole, finish: str, *, starting: bool) -> Dialogue[Hole]:
             if field == "Name":
                 hole = replace(hole, name=(yield from enter_name("Hole name", hole.name)))
             elif field == "Start":
-                hole = replace(hole, next_mm=(yield from enter_depth_mm("Start depth", hole.next_mm)))
+                hole = replace(
+                    hole, next_mm=(yield from choose_depth_mm("Start depth", hole.next_mm, hole.interval_mm))
+                )
             elif field == "Interval":
                 hole = replace(hole, interval_mm=(yield from _enter_length_mm("Interval", hole.interval_mm)))
             elif field == "Tray":

@@ -19,7 +19,8 @@ _log = logging.getLogger(__name__)
 
 def take_references(probe: Probe) -> tuple[Body, Cue]:
     white = probe.take_references()
-    return prompts.references_notice(white), Cue.DOUBT if white.doubted_scans else Cue.DONE
+    notice = prompts.references_notice(white, check_is_due=bool(probe.wavelength_check_due()))
+    return notice, Cue.DOUBT if white.doubted_scans else Cue.DONE
 
 
 def check_wavelengths(probe: Probe) -> tuple[Body, Cue]:

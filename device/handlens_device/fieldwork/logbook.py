@@ -17,6 +17,7 @@ from handlens.store.records import Entry, Scan, Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 from handlens_device.fieldwork.progress import Detour, Hole, Progress, metres, to_mm
+from handlens_device.fieldwork.skips import Skip, hold_skips, note_skips, release_skips, shifted_note, skips_in
 from handlens_device.settings.sections import Logging
 
 
@@ -73,6 +74,9 @@ class Logbook:
             )
             for scan_id in displaced:
                 self.store.edit(scan_id, f"replaced by scan {scan.sequence}", standing=Standing.RESCANNED)
+            if place.hole and place.role is Role.PRIMARY:
+                inherited = [skip for scan_id in displaced for skip in skips_in(self.store.entry(scan_id).note)]
+                note_skips(self.store, scan, [*inherited, *release_skips(self.store, place.hole)])
             self.progress = self.progress.after_scan(scan.id, place.role, displaced)
         return scan
 
@@ -125,6 +129,17 @@ class Logbook:
         """Go on from another state of the hole. The last scan can no longer be undone, as that would undo this."""
         self._save(replace(self.progress, hole=hole, detour=None, before=None))
 
+    def skip(self, reason: str) -> None:
+        """Pass over the next interval, and note why on the nearest scan above it, or else on the hole's next scan."""
+        hole = self.hole
+        skip = Skip(hole.next_mm, hole.end_mm, reason)
+        with self._changing():
+            if above := self.counting_at(hole.between(0, hole.next_mm)):
+                note_skips(self.store, max(reversed(above), key=lambda entry: entry.place.to_m or 0), [skip])
+            else:
+                hold_skips(self.store, hole.name, [skip])
+            self.progress = replace(self.progress, hole=hole.after_interval(), detour=None, before=None)
+
     def confirm_depth(self) -> None:
         self._save(replace(self.progress, hole=self.hole.confirmed()))
 
@@ -160,6 +175,8 @@ class Logbook:
             for scan_id in self.progress.displaced:
                 if self.store.entry(scan_id).standing is Standing.RESCANNED:  # a client may have discarded it since
                     self.store.edit(scan_id, f"scan {scan.sequence} was undone", standing=Standing.KEPT)
+            if scan.place.hole and not self.progress.displaced and (skips := skips_in(scan.note)):
+                hold_skips(self.store, scan.place.hole, skips)
             self.progress = before
 
     def recent_intervals(self, most: int) -> list[Entry]:
@@ -184,7 +201,7 @@ class Logbook:
             for scan_id in replaced:
                 self.store.edit(scan_id, f"replaced by scans {reason}", standing=Standing.RESCANNED)
             for entry, place in moving.items():
-                self.store.edit(entry.id, reason, place=place)
+                self.store.edit(entry.id, reason, place=place, note=shifted_note(entry.note, from_mm, by_mm))
             # The last scan may be one that was landed on, and a rescan of it would overlap its replacement.
             last_scan, last_primary = (
                 scan_id if scan_id in moving_ids else None

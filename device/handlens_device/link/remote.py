@@ -1,5 +1,6 @@
 """The handheld as other threads see it: its state, and work for its own thread to do."""
 
+import math
 import threading
 import time
 import uuid
@@ -13,11 +14,13 @@ from handlens.store.records import WavelengthCheck
 from handlens_device.fieldwork.progress import Hole
 from handlens_device.fieldwork.steps import Step
 from handlens_device.handheld import Handheld, NotNowError
-from handlens_device.screen.view import Notice, Tone, View
+from handlens_device.screen.view import LinkState, Notice, Tone, View
 from handlens_device.screen.wording import details
 
 # Later than this, the probe may be on something else.
 _LONGEST_WAIT_S = 2.0
+# Longer than a client that watches the handheld goes between requests.
+_LINKED_FOR_S = 45.0
 
 
 class Remote:
@@ -32,6 +35,8 @@ class Remote:
         self._monotonic_s, self._started_s = monotonic_s, monotonic_s()
         self._state: State | None = None
         self._publishing = threading.RLock()
+        self._asked_at_s = -math.inf
+        handheld.link_state = self._link_state
 
     @property
     def has_state(self) -> bool:
@@ -39,6 +44,8 @@ class Remote:
 
     @property
     def state(self) -> State:
+        """The latest state. Only a client's request reads it, so that is how the screen knows of one."""
+        self._asked_at_s = self._monotonic_s()
         assert self._state is not None  # nothing is served before there is one
         return replace(self._state, uptime_s=round(self.uptime_s(), 3))
 
@@ -79,6 +86,11 @@ class Remote:
 
         self.handheld.inbox.put(run)
         return done
+
+    def _link_state(self) -> LinkState:
+        if self not in self.handheld.displays:
+            return LinkState.OFF
+        return LinkState.LINKED if self._monotonic_s() - self._asked_at_s < _LINKED_FOR_S else LinkState.WAITING
 
     def _publish(self, state: State) -> None:
         with self._publishing:

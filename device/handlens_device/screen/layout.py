@@ -5,6 +5,7 @@ from PIL.ImageDraw import ImageDraw
 
 from handlens.identification.findings import Mineral
 from handlens.store.answering import Result
+from handlens_device.screen import status_bar
 from handlens_device.screen.colours import INK, PAPER, RED, YELLOW
 from handlens_device.screen.lettering import Box, fit, font, line_height_px, width_px, wrap, write
 from handlens_device.screen.spectrum import LEAST_HEIGHT_PX, draw_spectrum
@@ -12,7 +13,7 @@ from handlens_device.screen.view import Choice, Dial, Notice, PairingCode, Statu
 from handlens_device.screen.wording import cautions, sentence
 
 SIZE_PX = WIDTH_PX, HEIGHT_PX = 320, 240
-_MARGIN_PX, _STATUS_PX, _BUTTONS_PX, _TITLE_PX, _STRIP_PX = 4, 18, 20, 30, 17
+_MARGIN_PX, _STATUS_PX, _BUTTONS_PX, _TITLE_PX, _STRIP_PX = 4, status_bar.HEIGHT_PX, 20, 30, 17
 _LEFT, _RIGHT = _MARGIN_PX, WIDTH_PX - _MARGIN_PX
 _TEXT_SIZES_PX = (18, 16, 15, 14, 13)
 _TITLE_COLOURS = {Tone.ASK: (INK, YELLOW), Tone.PROBLEM: (PAPER, RED)}
@@ -66,12 +67,7 @@ def _strip(
 
 
 def _draw_status(draw: ImageDraw, status: Status) -> int:
-    draw.rectangle((0, 0, WIDTH_PX, _STATUS_PX - 1), INK)
-    if status.simulated:
-        draw.rectangle((0, 0, 106, _STATUS_PX - 1), YELLOW)
-        write(draw, Box(_LEFT, 0, 104, _STATUS_PX), "SIMULATED", (14,), INK, align="m")
-    write(draw, Box(112, 0, 236, _STATUS_PX), status.gps_label, (14,), PAPER, align="m")
-    write(draw, Box(240, 0, _RIGHT, _STATUS_PX), status.time_label, (14,), PAPER, align="r")
+    status_bar.draw_status_bar(draw, status, _LEFT, _RIGHT)
     return _strip(draw, _STATUS_PX, _STRIP_PX, status.alert, (14, 13), PAPER, RED) if status.alert else _STATUS_PX
 
 
@@ -109,7 +105,9 @@ def _draw_notice(draw: ImageDraw, notice: Notice, top: int, bottom: int) -> None
 
 def _draw_choice(draw: ImageDraw, choice: Choice, top: int, bottom: int) -> None:
     count = len(choice.options)
-    title = f"{choice.title} ({choice.selected + 1}/{count})" if count > _OPTIONS_SHOWN else choice.title
+    title = (
+        f"{choice.title} ({choice.selected + 1}/{count})" if choice.counts and count > _OPTIONS_SHOWN else choice.title
+    )
     top = _draw_title(draw, title, top) + 2
     row_px = (bottom - top - 2) // _OPTIONS_SHOWN
     first = max(0, min(choice.selected - _OPTIONS_SHOWN // 2, count - _OPTIONS_SHOWN))

@@ -14,6 +14,9 @@ from handlens_device.measuring.white_record import DOUBTFUL_WHITE
 from handlens_device.screen.view import Body, Notice, Tone, View
 from handlens_device.screen.wording import sentence
 
+_HOW_TO_TAKE_WHITE = "Hold the probe flat on the clean white panel, and pull the trigger."
+_HOW_TO_CHECK = "Lay the clear Mylar film on the white panel, hold the probe on it, and pull the trigger."
+
 
 def step_view(step: Step, body: Body, logbook: Logbook, *, by_choice: bool) -> View:
     """The screen for a step. `by_choice` marks a step that was asked for in the menu, and so can be cancelled."""
@@ -47,23 +50,31 @@ def step_notice(step: Step, probe: Probe, logbook: Logbook) -> Notice:
             return Notice("No spectrometer", sentence(probe.problem), Tone.PROBLEM)
         case Step.WAVELENGTHS:
             reason = probe.wavelength_check_due() or "you asked for a check"
-            return Notice("Wavelength check", f"{sentence(reason)} Lay the Mylar on the white panel.", Tone.ASK)
+            return Notice("Wavelength check", f"{sentence(reason)}\n{_HOW_TO_CHECK}", Tone.ASK)
+        case Step.REFERENCES if probe.cycle.known_whites is None:
+            why = "Rocks are measured against it, and it is enrolled as this handheld's panel. Never use a rock."
+            return Notice("First, the white panel", "\n".join([_HOW_TO_TAKE_WHITE, why]), Tone.ASK)
+        case Step.REFERENCES:
+            reason = sentence(probe.cycle.references_needed() or "you asked for one")
+            title, lines, tone = "New white", [f"{reason} {_HOW_TO_TAKE_WHITE}"], Tone.ASK
         case Step.WARM_UP:
             left_s = 10 * math.ceil(probe.cycle.warm_up_left_s() / 10)
-            title, reason, tone = "Lamp warming up", f"ready within {left_s // 60}:{left_s % 60:02}", Tone.PLAIN
-        case Step.REFERENCES:
-            title, reason, tone = "New white", probe.cycle.references_needed() or "you asked for one", Tone.ASK
+            wait = f"Ready within {left_s // 60}:{left_s % 60:02}. Have the white panel to hand: it is scanned first."
+            title, lines, tone = "Lamp warming up", [wait], Tone.PLAIN
         case Step.DEPTH:
-            title, reason, tone = "End of the tray", "compare the depth with the block or the label", Tone.ASK
+            title, lines, tone = "End of the tray", ["Compare the depth with the block or the label."], Tone.ASK
         case Step.SCAN:
-            title, reason, tone = "Ready", "press the probe flat on the rock", Tone.PLAIN
-    lines = [sentence(reason)]
+            title, lines, tone = "Ready", ["Press the probe flat on the rock, and pull the trigger."], Tone.PLAIN
     if last := logbook.last_entry():
         lines.append(f"Last saved: {last.place}, {stored_minerals(last)}.")
-    return Notice(title, "\n".join([*lines, f"Next: {logbook.next_place}."]), tone)
+    if last or logbook.progress.hole:
+        lines.append(f"Next: {logbook.next_place}.")
+    elif step is Step.SCAN:
+        lines.append("To log a drill hole, choose Menu, Holes and samples, New hole.")
+    return Notice(title, "\n".join(lines), tone)
 
 
-def references_notice(new: NewWhite) -> Notice:
+def references_notice(new: NewWhite, *, check_is_due: bool) -> Notice:
     if doubted := new.doubted_scans:
         scans = (
             f"Scans {doubted[0]} to {doubted[-1]} used it, and are"
@@ -74,10 +85,11 @@ def references_notice(new: NewWhite) -> Notice:
         return Notice("The last white was wrong", text, Tone.PROBLEM)
     references = new.references
     dark, white = references.dark, references.white
-    lines = ["Panel enrolled: later whites must match it." if new.is_enrolled else "It matches the enrolled panel."]
-    lines += [] if white.exposure_ms is None else [f"Exposure {white.exposure_ms:.3g} ms"]
-    lines.append(f"Dark {np.median(dark.counts):.5g}, white up to {white.counts[references.usable()].max():.5g}")
-    return Notice("Dark and white taken", "\n".join([*lines, f"Panel: {references.panel.name}"]))
+    verdict = f"{references.panel.name} enrolled." if new.is_enrolled else "It matches the enrolled panel."
+    levels = f"Dark {np.median(dark.counts):.5g}, white {white.counts[references.usable()].max():.5g}"
+    levels += "." if white.exposure_ms is None else f", {white.exposure_ms:.3g} ms."
+    then = f"Now check the wavelengths. {_HOW_TO_CHECK}" if check_is_due else "Rocks can now be scanned."
+    return Notice("Dark and white taken", "\n".join([verdict, levels, then]))
 
 
 def check_notice(check: WavelengthCheck, previous: WavelengthCheck | None) -> Notice:

@@ -28,6 +28,7 @@ class Choice:
     title: str
     options: tuple[str, ...]
     selected: int
+    counts: bool = True
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,35 @@ class PairingCode:
 Body = Result | Notice | Choice | Dial | PairingCode
 
 
+class LinkState(Enum):
+    """The link to tablets and computers, by its label."""
+
+    OFF = "Link off"
+    WAITING = "No tablet"
+    LINKED = "Linked"
+
+
 @dataclass(frozen=True)
 class Status:
-    """The status bar. `time` is None where it cannot be trusted. `alert` stays up for as long as its cause lasts."""
+    """The status bar. `time` is None where it cannot be trusted. `alert` stays up for as long as its cause lasts.
+
+    `battery_percent` is None without a gauge, and `battery_is_low` without a low-battery line.
+    """
 
     simulated: bool = False
     has_gps: bool = False
     position: Position | None = None
     time: datetime | None = None
     alert: str = ""
+    link: LinkState = LinkState.OFF
+    battery_percent: int | None = None
+    battery_is_low: bool | None = None
+
+    @property
+    def battery_label(self) -> str:
+        if self.battery_percent is not None:
+            return f"{self.battery_percent}%"
+        return {None: "", False: "OK", True: "Low"}[self.battery_is_low]
 
     @property
     def gps_label(self) -> str:
