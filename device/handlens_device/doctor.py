@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from gpiozero import Factory
+from gpiozero import Factory, OutputDevice
 
 from handlens.errors import HandlensError, InputError, describe_error
 from handlens.identification.identifier import Identifier
@@ -31,6 +31,7 @@ from handlens_device.system.clock import Clock
 from handlens_device.system.disk import Disk
 from handlens_device.system.extras import needing_device_extra
 from handlens_device.system.installer import SERVICE_FILE
+from handlens_device.system.pins import claiming
 
 Grade = Literal["ok", "note", "FIX"]
 Verdict = tuple[Grade, str]
@@ -96,6 +97,7 @@ class Doctor:
                 yield _try("buttons", self._buttons)
                 yield _try("display", self._display)
                 yield _try("LED, buzzer", self._feedback)
+                yield _try("lamp", self._lamp)
                 yield _try("battery", self._battery)
                 yield _try("service", self._service)
 
@@ -208,6 +210,14 @@ class Doctor:
             signal(Cue.ASK)
             time.sleep(_LONGEST_CUE_S)
         return "ok", "four pulses were sent; if you noticed none, check the wiring and [pins]"
+
+    def _lamp(self) -> Verdict:
+        if (pin := self._settings.lamp_pin()) is None:
+            return "ok", "no pin switches it, so the instrument must; otherwise set lamp under [pins]"
+        with claiming(pin, "lamp"), OutputDevice(pin, initial_value=True, pin_factory=self._pins) as lamp:
+            time.sleep(_LONGEST_CUE_S)
+            lamp.off()
+        return "ok", f"GPIO {pin} was raised; if the lamp did not flash, check its wiring, and lamp under [pins]"
 
     def _battery(self) -> Verdict:
         pins = self._settings.pins

@@ -145,13 +145,14 @@ def test_a_dip_of_the_battery_is_ignored_and_a_flat_one_shuts_down(off, pins):
 
 
 def test_the_doctor_tries_every_part(off, pins):
-    settings = settings_for(off, "pins = { low_battery = 26 }")
+    settings = settings_for(off, "pins = { low_battery = 26, lamp = 27 }")
     pins.pin(PINS.left).pull = "up"
     pins.pin(PINS.left).drive_low()
     pins.pin(PINS.left)._set_pull = lambda pull: None  # shorted to ground
     doctor = Doctor(settings, lambda: pins, root=off.folder, bus=Bus(pins))
     findings = {finding.part: finding for finding in doctor.findings()}
+    assert [state.state for state in pins.pin(27).states][-2:] == [True, False]
     assert "left button read as pressed" in findings["buttons"].text
-    parts = ["model", "store", "spectrometer", "pins", "display", "LED, buzzer", "battery"]
+    parts = ["model", "store", "spectrometer", "pins", "display", "LED, buzzer", "lamp", "battery"]
     assert [findings[part].grade for part in parts] == ["ok"] * len(parts)
     assert [findings[part].grade for part in ("wavelengths", "GPS", "clock", "service")] == ["note"] * 4

@@ -174,6 +174,16 @@ def test_a_rock_without_bands_is_found_out_by_the_true_white(direct, driver):
         cycle.take_references()
 
 
+def test_a_first_white_without_bands_is_found_out_by_the_mylar_on_the_panel(direct):
+    link = direct("optosky", peak_counts_per_ms=900)
+    link.optics.place(grey(0.65))
+    cycle = ready(link)
+    link.optics.place(targets.mylar_on_white())
+    with pytest.raises(ReferencesNeededError, match="standard is brighter"):
+        cycle.calibrate_wavelengths()
+    assert (cycle.references, cycle.calibration) == (None, None)
+
+
 def test_a_dusty_panel_is_refused_beside_the_last_white_and_a_hot_day_is_not(direct):
     link = direct("optosky")
     cycle = ready(link)

@@ -15,7 +15,7 @@ from handlens.calibration.signal import level_and_noise
 
 _MOST_UNSTEADINESS = 0.03
 _MOST_WHITE_NOISE = 0.02
-_BRIGHTEST_ROCK = 1.15
+_BRIGHTEST_ROCK, _BRIGHTEST_STANDARD = 1.15, 1.05
 _RIPPLE_OF_A_LAMP = 0.01
 HAS_BANDS = "this has absorption bands, so it is a rock, Mylar or a dirty panel: use the clean white panel"
 
@@ -46,3 +46,11 @@ def outshines(references: References, sample: Reading) -> bool:
     return not references.saturates(sample) and bool(
         np.nanmedian(references.relative_to_white(sample)) > _BRIGHTEST_ROCK
     )
+
+
+def standard_outshines(references: References, standard: Reading) -> bool:
+    """Whether a wavelength standard is brighter between its bands than the white.
+
+    Film on the panel can only take light away, so the white was then not the panel.
+    """
+    return bool(np.nanpercentile(references.relative_to_white(standard), 80) > _BRIGHTEST_STANDARD)

@@ -121,6 +121,9 @@ class ScanCycle:
         standard = self._measure(self.settings.reference_averages)
         if standard.saturated:
             raise CalibrationError("the scan of the standard saturates the detector: tilt it to avoid the glint")
+        if white_check.standard_outshines(standard.references, standard.sample):
+            self._held.drop(reason := "the standard is brighter than the white, which may have been a rock")
+            raise ReferencesNeededError(f"{reason}: put the probe on the white panel")
         fitted = fit_wavelengths(
             standard.instrument.wavelength_nm,
             standard.references.relative_to_white(standard.sample),

@@ -52,8 +52,9 @@ def step_notice(step: Step, probe: Probe, logbook: Logbook) -> Notice:
             reason = probe.wavelength_check_due() or "you asked for a check"
             return Notice("Wavelength check", f"{sentence(reason)}\n{_HOW_TO_CHECK}", Tone.ASK)
         case Step.REFERENCES if probe.cycle.known_whites is None:
-            why = "Rocks are measured against it, and it is enrolled as this handheld's panel. Never use a rock."
-            return Notice("First, the white panel", "\n".join([_HOW_TO_TAKE_WHITE, why]), Tone.ASK)
+            reason = sentence(probe.cycle.references_needed() or "you asked for a new white")
+            why = "Every rock is measured against it, so use nothing else."
+            return Notice("First, the white panel", f"{reason} {_HOW_TO_TAKE_WHITE}\n{why}", Tone.ASK)
         case Step.REFERENCES:
             reason = sentence(probe.cycle.references_needed() or "you asked for one")
             title, lines, tone = "New white", [f"{reason} {_HOW_TO_TAKE_WHITE}"], Tone.ASK

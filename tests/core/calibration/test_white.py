@@ -12,8 +12,9 @@ from handlens.calibration.lamp_curve import LampCurve
 from handlens.calibration.panel import SPECTRALON
 from handlens.calibration.reading import Reading
 from handlens.calibration.references import References
-from handlens.calibration.white_check import require_no_bands
+from handlens.calibration.white_check import require_no_bands, standard_outshines
 from handlens.formats.usgs_library import UsgsLibrary
+from handlens.simulation.band_table import synthesise
 from handlens.spectra.resample import blur
 
 FINE_NM = np.arange(1250.0, 2581.0)
@@ -41,9 +42,9 @@ class Unit:
         self._pixel_gains = rng.normal(1, spread, self.axis_nm.size)
         self._has_thermometer, self._has_gains = sensor in ("optosky", "nirone"), sensor == "asd"
 
-    def white(self, reflectance):
+    def white(self, reflectance, weather_c=None):
         """The weather is 5 to 40 °C. The filament varies by 20 K, and the probe's seating by 2%."""
-        rng, weather_c = self._rng, self._rng.uniform(5, 40)
+        rng, weather_c = self._rng, weather_c or self._rng.uniform(5, 40)
         black_body = FINE_NM**-4 / np.expm1(1.4388e7 / FINE_NM / (self._filament_k + rng.uniform(-20, 20)))
         cut_off = 1 + np.exp((FINE_NM - self._cut_off_nm - 0.1 * weather_c) / self._cut_off_width_nm)
         fringes = 1 + self._fringe * np.sin(2 * np.pi * (self._fringe_turns + weather_c / 350))
@@ -102,6 +103,13 @@ def test_pale_minerals_with_clear_bands_are_refused_as_the_very_first_white(sens
     passed = ~refusals(sensor, pale_minerals)
     print(f"\n{sensor}: {passed.sum()} of {passed.size} pass; {passed[banded].sum()} of {banded.sum()} with a 10% band")
     assert passed[banded].mean() < 0.1
+    unit, mylar = Unit(sensor, np.random.default_rng(0)), synthesise("mylar", FINE_NM.clip(min=1530)) ** 2 * PANEL
+    *rocks, panel = (
+        standard_outshines(unit.white(each, weather_c=20), unit.white(mylar, weather_c=20).white)
+        for each in [*pale_minerals[passed], PANEL]
+    )
+    print(f"Mylar on the panel finds out {sum(rocks)} of those that pass")
+    assert (any(rocks), panel) == (True, False)
 
 
 @pytest.mark.parametrize("sensor", SENSORS)
