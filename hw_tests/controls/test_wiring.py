@@ -149,9 +149,10 @@ def test_the_doctor_tries_every_part(off, pins):
     pins.pin(PINS.left).pull = "up"
     pins.pin(PINS.left).drive_low()
     pins.pin(PINS.left)._set_pull = lambda pull: None  # shorted to ground
+    lamp = pins.pin(27)
     doctor = Doctor(settings, lambda: pins, root=off.folder, bus=Bus(pins))
     findings = {finding.part: finding for finding in doctor.findings()}
-    assert [state.state for state in pins.pin(27).states][-2:] == [True, False]
+    assert [state.state for state in lamp.states][-2:] == [True, False]
     assert "left button read as pressed" in findings["buttons"].text
     parts = ["model", "store", "spectrometer", "pins", "display", "LED, buzzer", "lamp", "battery"]
     assert [findings[part].grade for part in parts] == ["ok"] * len(parts)

@@ -176,7 +176,7 @@ def test_a_rock_without_bands_is_found_out_by_the_true_white(direct, driver):
 
 def test_a_first_white_without_bands_is_found_out_by_the_mylar_on_the_panel(direct):
     link = direct("optosky", peak_counts_per_ms=900)
-    link.optics.place(grey(0.65))
+    link.optics.place(grey(0.5))
     cycle = ready(link)
     link.optics.place(targets.mylar_on_white())
     with pytest.raises(ReferencesNeededError, match="standard is brighter"):
