@@ -157,6 +157,7 @@ def test_jcamp_dx_of_several_spectra(save):
         (jcamp(PLAIN, y_units="TRANSMITTANCE"), "transmittance', not reflectance"),
         (jcamp(PLAIN, form="PEAK TABLE=(XY..XY)"), "peak tables"),
         (columns("", NM[:30:3], *A[:30].reshape(-1, 3).T), "several successive values"),
+        (columns("", NM, A) + "2550" + ",0" * 30_000 + "\n", "one row has 30,001"),
         ('{"wavelength": [\n' + columns("", NM, A), "JSON"),
         (f"{NM.size + 1}\n" + columns("", NM, A, separator=" ") + "\n X1.ASC\n", "RELAB .* cut off"),
         (columns("nm;White;a", NM, grouped(WHITE, "."), grouped(WHITE * A, "."), separator=";"), "percent, or counts"),

@@ -1,6 +1,7 @@
 """The rows under the header of a table with spectra in columns, as numbers."""
 
 import re
+from statistics import median_low
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from handlens.formats.tables.column_roles import names_an_extra
 MOST_VALUES = 100_000_000
 _TOO_LARGE = f"the table is past the limit of {MOST_VALUES:,} values; put each spectrum in a row"
 _WORD = re.compile(r"[^\W\d]{3}")
-_MOST_REMARKS, _WIDEST_SPARSE = 20, 2000
+_MOST_REMARKS, _WIDEST_SPARSE = 20, 1000
 
 
 class Body:
@@ -65,8 +66,8 @@ class Body:
         width = self._width or max((len(row.cells) for row in [*filter(self._has_numbers, rows)] or rows), default=0)
         if (len(self._lines) + len(rows)) * width > MOST_VALUES:
             raise InputError(_TOO_LARGE)
-        if rows and width > _WIDEST_SPARSE + 10 * (widest := max(len(row.cells) for row in rows)):
-            raise InputError(f"line {rows[0].line}: the rows have up to {widest} cells, under a header of {width:,}")
+        if rows and width > _WIDEST_SPARSE + 10 * (usual := median_low(len(row.cells) for row in rows)):
+            raise InputError(f"most rows have about {usual} cells, but the header or one row has {width:,}")
         numbers: list[Floats] = []
         for row in rows:
             if self._is_remark(row):
