@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 
 from handlens import hull_quotient
 from handlens.calibration.errors import CalibrationError
@@ -15,7 +16,6 @@ from handlens.calibration.references import References
 from handlens.calibration.white_check import require_no_bands, standard_outshines
 from handlens.formats.usgs_library import UsgsLibrary
 from handlens.simulation.band_table import synthesise
-from handlens.spectra.resample import blur
 
 FINE_NM = np.arange(1250.0, 2581.0)
 PANEL = SPECTRALON.reflectance(FINE_NM)
@@ -48,7 +48,7 @@ class Unit:
         black_body = FINE_NM**-4 / np.expm1(1.4388e7 / FINE_NM / (self._filament_k + rng.uniform(-20, 20)))
         cut_off = 1 + np.exp((FINE_NM - self._cut_off_nm - 0.1 * weather_c) / self._cut_off_width_nm)
         fringes = 1 + self._fringe * np.sin(2 * np.pi * (self._fringe_turns + weather_c / 350))
-        light = blur(FINE_NM, black_body / cut_off * self._silica * fringes * reflectance, self._fwhm_nm)
+        light = gaussian_filter1d(black_body / cut_off * self._silica * fringes * reflectance, self._fwhm_nm / 2.355)
         counts = np.interp(self.axis_nm + self._axis_error_nm + 0.05 * weather_c, FINE_NM, light) * self._pixel_gains
         counts *= np.exp(-0.003 * weather_c) * rng.uniform(0.98, 1.02) * rng.normal(1, 0.002, counts.size)
         unsaturated, gain = np.zeros(counts.size, bool), "same" if self._has_gains else None
@@ -56,9 +56,9 @@ class Unit:
         return References(Reading(0 * counts, unsaturated, gain=gain), white)
 
 
-def is_refused(unit, known_reflectance, reflectance):
+def is_refused(unit, known_reflectance, reflectance, **changes):
     """Offer a white as the scan cycle does: as the very first, or after a white of `known_reflectance`."""
-    new = LampCurve.of(unit.axis_nm, unit.white(reflectance))
+    new = replace(LampCurve.of(unit.axis_nm, unit.white(reflectance)), **changes)
     try:
         if known_reflectance is not None:
             known = LampCurve.of(unit.axis_nm, unit.white(known_reflectance))
@@ -117,6 +117,13 @@ def test_pale_minerals_are_refused_once_the_panel_is_enrolled(sensor, pale_miner
     passed = ~refusals(sensor, pale_minerals, PANEL)
     print(f"\n{sensor}: {passed.sum()} of {passed.size} pass")
     assert passed.mean() < 0.01
+
+
+def test_few_pale_minerals_pass_on_an_asd_that_has_lost_its_gains(pale_minerals):
+    rng = np.random.default_rng(7)
+    passed = [not is_refused(Unit("asd", rng), PANEL, each, gain="another") for each in pale_minerals]
+    print(f"\nasd at other gains: {sum(passed)} of {len(passed)} pass")
+    assert np.mean(passed) < 0.03
 
 
 def test_whites_that_each_pass_beside_the_last_cannot_add_up_to_a_grey():
