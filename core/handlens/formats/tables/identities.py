@@ -73,7 +73,7 @@ class Identities:
         free = [column for column in range(len(headings)) if column not in self.details.used]
         # A bare "No" or "ID" may only count the rows.
         if labelled := [column for column in free if labels.names_an_id(headings[column])]:
-            chosen = max(labelled, key=lambda column: not _COUNTER.fullmatch(headings[column]))
+            chosen = max(labelled, key=lambda column: not _COUNTER.fullmatch(headings[column][:60]))
             self.details.leave_out_names(chosen)
             return chosen
 
