@@ -178,3 +178,22 @@ def test_depths_are_no_finer_than_the_sampling():
     assert log.describe_contact(0).startswith("12 ± 0.01 m, sharp")
     assert domain_rows(log)[1]["from_m"] == "12.002"
     assert report.to_dict(log)["boundaries"][0]["depth_m"] == 12.002
+
+
+@given(st.integers(0, 2**32 - 1))
+@pytest.mark.filterwarnings("error")
+def test_any_spacing_and_interruptions_give_domains_that_tile_the_hole(seed):
+    rng = np.random.default_rng(seed)
+    steps_m = np.repeat(10 ** rng.uniform(-2.3, 0.5, 3), rng.integers(2, rng.choice([5, 90]), 3))
+    edges_m = np.r_[0, steps_m.cumsum()]
+    units = np.cumsum(rng.random(len(steps_m)) < rng.random() / 3)
+    spectra = np.exp(rng.dirichlet(np.ones(4), units[-1] + 1)[units] @ LOGS)
+    spectra += rng.normal(0, rng.choice([0, 0.003]), spectra.shape)
+    for bad in (WOOD, METAL, np.nan):
+        spectra[4:][rng.random(len(spectra) - 4) < 0.05] = bad
+    least_m = 10 ** rng.uniform(-2, 1) if rng.random() < 0.5 else None
+    log = log_hole(scan_hole(hole_of(edges_m, spectra), min_thickness_m=least_m), rng.choice([0.5, 1]))
+    assert [row for domain in log.domains for row in domain.rows] == list(range(len(spectra)))
+    assert all(domain.samples for domain in log.domains)
+    assert not log.contacts or min(domain.to_m - domain.from_m for domain in log.domains) >= (least_m or 0) - 1e-5
+    assert all(one.top_m <= one.depth_m <= one.base_m and 0 < one.strength <= 1 for one in log.contacts)

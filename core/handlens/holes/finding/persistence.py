@@ -29,7 +29,7 @@ def variance_inflation(embedding: Embedding, contacts: list[Ramp]) -> Floats:
         for lag in range(1, _LAGS + 1):
             within = (unit[lag:] == unit[:-lag]) & (kind & pure)[lag:] & (kind & pure)[:-lag]
             squares.append(((points[lag:] - points[:-lag])[within] ** 2).sum(axis=1))
-        if len(squares[-1]) > 2:
+        if min(map(len, squares)) > 2:
             longest = _LONGEST_STEP * np.median(np.concatenate(squares))
             near, *far = (np.minimum(values, longest).mean() + 1e-9 for values in squares)
             # Two and three points apart, squared differences exceed those of neighbours by r and r + r².

@@ -20,7 +20,8 @@ from handlens.holes.finding.staircases import joined
 _NEEDED_EVIDENCE, _USUAL_SPACING, _EVIDENCE_PER_LOG_SPACING = 15.0, 10.0, 2.0
 _FAINTEST_EVIDENCE, _CHANCE_EVIDENCE = 9.0, 7.0
 _THINNEST_UNIT = 2
-_SPARE_EVIDENCE = 8.0
+# Before a hole is split at all, the evidence of its contacts beyond that and a margin must add up to the second.
+_MARGIN, _SPARE_EVIDENCE = 5.0, 5.0
 _FURTHEST_MOVE = 3
 
 
@@ -31,6 +32,7 @@ class Chosen:
 
 
 def select(embedding: Embedding, profile: Floats) -> Chosen:
+    """Choose the contacts among the peaks of a profile."""
     samples = len(embedding.points)
     padded = np.concatenate([[0], profile, [0]])
     gaps = np.flatnonzero((profile > padded[:-2]) & (profile >= padded[2:])) + 1
@@ -42,8 +44,8 @@ def select(embedding: Embedding, profile: Floats) -> Chosen:
     dropped = peaks.drop_below(needed)
     peaks.inflate(variance_inflation(embedding, peaks.last_fitted()))
     dropped += peaks.drop_below(needed)
-    # Uniform rock is common, so a hole's contacts must together have evidence to spare before it is split at all.
-    if (peaks.evidence - needed).sum() < _SPARE_EVIDENCE:
+    # Uniform rock is common, and its slow swells give several peaks that only just pass.
+    if (peaks.evidence - needed - _MARGIN).clip(0).sum() < _SPARE_EVIDENCE:
         dropped += [(ramp, min(evidence, 0.99 * needed)) for ramp, evidence in peaks.drop_below(np.inf)]
     contacts = joined(embedding, peaks.ramps())
     free = np.ones(samples + 1, bool)

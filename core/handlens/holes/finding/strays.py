@@ -41,7 +41,9 @@ def _in_stray_pairs(points: Floats, usual: Floats) -> Bools:
     """Which points are one of two that interrupt a rock, which goes on below them as it was above."""
     if len(points) < 6:
         return np.zeros(len(points), bool)
-    above, below = points[:-3], points[3:]
+    # The rock on each side is the median of three, so that its own scatter does not pass for a change.
+    rock = median_filter(points, (3, 1), mode="mirror")
+    above, below = np.vstack([points[:1], rock[:-4]]), np.vstack([rock[4:], points[-1:]])
     (first, across), (second, _) = _from_line(points[1:-2], above, below), _from_line(points[2:-1], above, below)
     starts = np.minimum(first, second) > np.maximum(_PAIR_DISTANCE * usual[1:-2], _PAIR_SHARE_OF_CONTACT**2 * across)
     paired: Bools = np.pad(starts, (1, 2)) | np.pad(starts, (2, 1))
