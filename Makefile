@@ -32,9 +32,10 @@ bench: .venv/peers.stamp
 	$(BIN)/python -m benchmarks.app
 	$(BIN)/python benchmarks/formats_streaming.py
 
-soak: .venv/device.stamp
+soak: .venv/dev.stamp
 	$(BIN)/python -m soak.firmware
 	$(BIN)/python -m soak.damage
+	$(BIN)/python -m soak.readers
 
 screenshots: .venv/dev.stamp
 	$(BIN)/python -m screenshots.handheld build/screenshots

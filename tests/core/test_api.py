@@ -47,3 +47,9 @@ def test_a_saturated_file_is_declined_by_every_path(tmp_path):
     [answer], [from_arrays] = handlens.identify(spectra), handlens.identify(spectra.wavelength_nm, spectra.reflectance)
     assert (answer.status, answer.minerals, from_arrays.minerals) == ("saturated", [], [])
     assert json.loads(run("identify", path, "--json").stdout).items() >= answer.to_dict().items()
+
+
+def test_escape_codes_in_a_name_do_not_reach_the_terminal(tmp_path):
+    path = save(tmp_path / "odd\x1b]0;x\x07.csv", **{"a\x1b]0;title\x07b": "talc"})
+    shown = [run(*words, path).output for words in (["identify"], ["identify", "--csv"], ["convert"], ["boundaries"])]
+    assert [text for text in shown if "\x1b" in text or "\x07" in text] == []

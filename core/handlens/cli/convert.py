@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from handlens.cli.file_batch import Batch, progress, reading_files, showing_bytes, text_output
-from handlens.cli.guards import check_outputs
+from handlens.cli.guards import check_outputs, say
 from handlens.errors import InputError
 from handlens.formats.options import ReadOptions
 
@@ -58,7 +58,7 @@ def convert(
                 with batch.reporting():
                     spool.add(_counted(batch, file, stream(), advance))
         if spool.notice:
-            click.echo(spool.notice, err=True)
+            say(spool.notice, err=True)
         if spool.count and out and kind == "envi":
             write_envi(spool, out)
         elif spool.count:

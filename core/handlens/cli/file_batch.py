@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TextIO, TypeVar, cast
 
 import click
 
+from handlens.cli.guards import say
 from handlens.errors import HandlensError, InputError, describe_error
 from handlens.files import whole_text_file
 from handlens.formats.options import AXIS_KINDS, DATE_ORDERS, VALUE_KINDS, NoSpectraError, ReadOptions
@@ -115,7 +116,7 @@ class Batch:
             yield
         except NoSpectraError as error:
             if error.expected:
-                click.echo(f"Skipped {error}", err=True)
+                say(f"Skipped {error}", err=True)
             else:
                 self.fail(error)
         except InputError as error:
@@ -131,11 +132,11 @@ class Batch:
             for warning in details.warnings:
                 self._warnings += 1
                 if self._warnings <= _MOST_WARNINGS:
-                    click.echo(f"Warning: {file}, {name}: {warning}", err=True)
+                    say(f"Warning: {file}, {name}: {warning}", err=True)
         return spectra
 
     def finish(self) -> None:
         if self._warnings > _MOST_WARNINGS:
-            click.echo(f"Warning: there were {self._warnings - _MOST_WARNINGS:,} more warnings.", err=True)
+            say(f"Warning: there were {self._warnings - _MOST_WARNINGS:,} more warnings.", err=True)
         if self._failed:
             raise SystemExit(1)

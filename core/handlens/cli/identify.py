@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from handlens.cli.file_batch import Batch, progress, reading_files, text_output
-from handlens.cli.guards import check_outputs
+from handlens.cli.guards import check_outputs, say
 from handlens.errors import InputError
 from handlens.formats.options import ReadOptions
 
@@ -133,7 +133,7 @@ def _print(results: Iterator[_Result]) -> None:
 
     for _, details, answer in results:
         name = marked(answer.id or "", details._replace(saturated=()))  # the answer itself speaks of saturation
-        click.echo("\n  ".join([name, *describe(answer)]))
+        say("\n  ".join([name, *describe(answer)]))
 
 
 def _write(results: Iterator[_Result], kind: str, out: Path | None, own_indices: list[str]) -> None:

@@ -63,6 +63,7 @@ def write_results(
     own_indices: Iterable[str] = (),
     *,
     own_columns: bool = False,
+    later_columns: Sequence[str] = (),
 ) -> int:
     """Write answers as one of RESULT_KINDS, and count them. GeoJSON leaves out records without a position.
 
@@ -71,7 +72,7 @@ def write_results(
     """
     if kind == "jsonl":
         return _write_json_lines(records, file)
-    columns = [*source_columns, *_ANSWER_COLUMNS]
+    columns = [*source_columns, *_ANSWER_COLUMNS, *later_columns]
     columns += [f"index_{name}{part}" for name in own_indices for part in ("", "_error")]
     if not own_columns:
         rows = ((_flat(*record, columns), dict[str, str]()) for record in records)

@@ -35,11 +35,9 @@ _COLUMNS = (
     "note",
     "faults",
     "spots_averaged",
-    "instrument",
-    "handheld",
-    "domain",
-    "model_minerals",
 )
+# After the answer's, so that the others keep their places in tables that are stacked with older ones.
+_LATER_COLUMNS = ("instrument", "handheld", "domain", "model_minerals")
 
 
 def export_scans(
@@ -78,7 +76,8 @@ def export_results(
     """Write scans' answers as "results" (CSV), "jsonl" or "geojson" (located scans only), and count them."""
     check_output(path, overwrite)
     with whole_text_file(path) as file:
-        count = write_results(map(_Source(store).record, entries), file, kind, _COLUMNS, own_index_keys(store))
+        records = map(_Source(store).record, entries)
+        count = write_results(records, file, kind, _COLUMNS, own_index_keys(store), later_columns=_LATER_COLUMNS)
         if not count:
             raise InputError(f"there are no scans {'with a position ' if kind == 'geojson' else ''}to export")
     return count

@@ -88,7 +88,8 @@ def read_rules(path: str | os.PathLike[str], model: Model | None = None) -> tupl
     """Read a rule table. A name that Handlens and the model do not know is an error: its rule would never fit."""
     known = known_names(model)
     try:
-        table = tomllib.loads(read_text(Path(path)))
+        # The handheld and the tablet read only the shipped rules, and have no room to detect an encoding.
+        table = tomllib.loads(read_text(Path(path), "utf-8" if path == SHIPPED_RULES else None))
         if (version := table.pop("format_version", 1)) not in (1, 2):
             raise InputError(f"format_version is {version!r}, and this release reads the numbers 1 and 2")
         if set(table) != {"rule"} or not isinstance(table["rule"], list):

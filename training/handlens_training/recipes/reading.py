@@ -60,7 +60,7 @@ def _shipped() -> dict[str, Path]:
 
 def _read_table(path: Path) -> dict[str, Any]:
     """Read a recipe's table, merged with that of its base: a recipe with a base holds only what differs."""
-    table = tomllib.loads(read_text(path))
+    table = tomllib.loads(read_text(path, encoding=None))
     if (version := table.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise ValueError(f"format_version is {version!r}, and this release reads the number {FORMAT_VERSION}")
     table["minerals"] = {plain_name(name): weight for name, weight in table.get("minerals", {}).items()}
