@@ -8,6 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from handlens.cli.main import main
+from handlens_device.doctor import Doctor
+from handlens_device.settings.sections import Settings
 from handlens_device.system import access_point
 
 CONFIG = "dtparam=audio=on\n[cm4]\notg_mode=1\n"
@@ -42,7 +44,8 @@ def test_a_plain_install(card):
         "User=handlens",
         "Type=notify",
         "ProtectSystem=strict",
-        "ReadWritePaths=/var/lib/handlens -/run/media/system",
+        "ReadWritePaths=/var/lib/handlens",
+        "ReadWritePaths=-/run/media/system",
     } <= set(service)
     assert (card / "etc/systemd/system/multi-user.target.wants/handlens.service").is_symlink()
     assert 'ATTRS{idProduct}=="6001", SYMLINK+="handlens-spectrometer"' in next(card.rglob("*.rules")).read_text()
@@ -59,6 +62,11 @@ def test_a_pi_5_gets_serial0_on_its_pins_and_the_module_as_its_first_clock(card,
     for_pi_5, _, for_all = (card / "boot/firmware/config.txt").read_text().partition("[pi5]")[2].partition("[all]")
     assert "dtparam=uart0_console=on" in for_pi_5
     assert ("dtparam=rtc=off" in for_pi_5, "i2c-rtc" in for_all) == (own_clock_is_off, own_clock_is_off)
+
+
+def test_the_doctor_accepts_the_service_that_is_installed(card):
+    install(card)
+    assert Doctor(Settings(), None, root=card)._service() == ("ok", "installed")
 
 
 def test_installing_again_keeps_settings_passphrase_and_backups(card):

@@ -56,7 +56,8 @@ ExecStopPost=+/bin/sh -c 'if [ "$$EXIT_STATUS" = {POWER_OFF_STATUS} ]; then syst
 # One heap for all threads saves several megabytes.
 Environment=MALLOC_ARENA_MAX=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
 ProtectSystem=strict
-ReadWritePaths={data_folder} -{USB_FOLDER}
+ReadWritePaths={data_folder}
+ReadWritePaths=-{USB_FOLDER}
 ProtectHome=yes
 NoNewPrivileges=yes
 CapabilityBoundingSet=
