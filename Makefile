@@ -6,7 +6,7 @@ PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 # The link's interruptions start dozens of processes, and `make test` has run them.
 DEVICE_TESTS := $(PARALLEL) hw_tests --ignore hw_tests/link/test_interruptions.py
 
-.PHONY: demo app test lint bench soak screenshots test-arm test-old-runtime
+.PHONY: demo app test lint bench soak screenshots test-arm test-old-runtime test-boot
 
 demo: .venv/base.stamp
 	$(BIN)/handlens demo
@@ -75,6 +75,23 @@ build/arm64/ready.stamp: $(SETUP) scripts/setup_arm.sh | .venv/base.stamp /usr/b
 
 build/old-runtime/ready.stamp: $(SETUP) scripts/setup_old_runtime.sh | .venv/base.stamp /usr/bin/python3.11
 	scripts/setup_old_runtime.sh
+	touch $@
+
+# Needs Debian 12 and root. CI leaves it out, since it takes most of an hour.
+test-boot: build/boot/kernel.stamp build/boot/system.stamp | .venv/device.stamp
+	$(BIN)/python -m boot_test
+
+build/boot/tools.stamp:
+	apt-get update -qq && apt-get install -qq -y --no-install-recommends cpio device-tree-compiler dosfstools dpkg-dev \
+	    e2fsprogs gcc-aarch64-linux-gnu kmod linux-kbuild-6.1 mtools qemu-system-arm xz-utils
+	mkdir -p $(@D) && touch $@
+
+build/boot/kernel.stamp: boot_test/build_kernel.sh $(wildcard boot_test/modules/*) | build/boot/tools.stamp
+	boot_test/build_kernel.sh
+	touch $@
+
+build/boot/system.stamp: $(SETUP) boot_test/build_system.sh | build/boot/tools.stamp .venv/device.stamp /usr/bin/python3.11
+	boot_test/build_system.sh
 	touch $@
 
 # Debian 12's own Python, which is also that of Raspberry Pi OS bookworm.
