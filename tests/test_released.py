@@ -14,10 +14,13 @@ import pytest
 from tests.core.store.stores import flip_within, run, zero_page
 from tests.manual import ROOT
 
+from handlens.holes.decisions import Decisions
 from handlens.link.client import Client
 from handlens.link.keyring import Keyring
 from handlens.link.practice import simulated_handheld
 from handlens.link.sync import sync
+from handlens.store import hole_work
+from handlens.store.hole_work import HoleKey
 from handlens.store.holes import stored_hole
 from handlens.store.repair import check, damage_in, repair
 from handlens.store.scans import ScanStore
@@ -130,6 +133,15 @@ def test_stores_settings_and_pairings_open_whole_and_go_on(released, files):
             assert (synced.scans, synced.edits_sent, client.state().next_place) == (0, 3, "DH001 6-7 m")
         # The handheld now holds contacts, which a client of the release must not be sent.
         assert released[1](SYNC_AGAIN, files, handheld.address) == "6\n"
+
+
+def test_a_contact_of_the_release_can_be_taken_away(files):
+    hole = HoleKey("DH001", True)
+    with ScanStore(files / "tablet.sqlite") as store:
+        seen = hole_work.items_of(None, None, stored_hole(store, "DH001").decisions.to_dict())
+        with store.writing() as connection:
+            hole_work.save(connection, hole, set(), seen)
+        assert stored_hole(store, "DH001").decisions == Decisions()
 
 
 def test_a_migration_that_is_killed_leaves_a_store_that_opens(files):

@@ -15,8 +15,8 @@ from handlens.store.search import KEPT
 from handlens_companion.folders import Folders
 from handlens_companion.widgets.messages import Messages
 from handlens_companion.wording import sentence
+from handlens_companion.work.choices import OpenChoices
 from handlens_companion.work.drafts import Drafts
-from handlens_companion.work.holes import Choices, HoleKey
 from handlens_companion.work.link import Link
 from handlens_companion.work.worker import Worker, explain
 
@@ -42,7 +42,7 @@ class Services:
         self.interrupted: HoleState | None = None  # where the handheld was when it was sent to rescan a depth
         # Set in Scans and in Hole, and followed by Export.
         self.listed = KEPT
-        self.hole_choices: dict[HoleKey, Choices] = {}  # ahead of what is saved
+        self.hole_choices = OpenChoices(self.library, self.link.sync_soon, self.complain)
         self.log_index: str | None = None
 
     def post(self, call: Callable[[], object]) -> None:

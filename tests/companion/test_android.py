@@ -31,7 +31,9 @@ for module in pkgutil.walk_packages(handlens_companion.__path__, "handlens_compa
 
 from handlens.holes.finding.paper import PaperSettings
 from handlens.store.search import KEPT
+from handlens.store.hole_work import HoleKey
 from handlens.store.scans import ScanStore
+from handlens_companion.work.choices import Choices
 from handlens_companion.charts.picture import strip_log_picture
 from handlens_companion.work import exports, holes
 
@@ -40,7 +42,7 @@ with ScanStore(folder / "scans.sqlite") as store:
     for kind in ("results", "spectra", "envi", "geojson", "jsonl"):
         exports.write_scans(store, KEPT, folder / "out", kind)
     for paper in (None, PaperSettings()):
-        sheet = holes.HoleDesk().sheet(store, "RC1", {holes.HoleKey("RC1", True): holes.Choices(paper=paper)})
+        sheet = holes.HoleDesk().sheet(store, "RC1", {HoleKey("RC1", True): Choices(paper=paper)})
         assert sheet.choices.paper == paper
         exports.write_domains(sheet, folder / "out")
     strip_log_picture(sheet).save(folder / "out" / "log.png")

@@ -22,7 +22,8 @@ from handlens.identification.findings import Mineral
 from handlens.spectra.place import Place
 from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
-from handlens_companion.work.holes import Choices, HoleDesk, domain_table
+from handlens_companion.work.choices import Choices
+from handlens_companion.work.holes import HoleDesk, domain_table
 
 from .fieldwork import add_scan
 

@@ -3,7 +3,12 @@
 import numpy as np
 import pytest
 
+from handlens.holes.decisions import Decisions
 from handlens.holes.finding.paper import PaperSettings
+from handlens.store import hole_work
+from handlens.store.hole_work import HoleKey
+from handlens.store.holes import stored_hole
+from handlens_companion.work.choices import Choices
 
 from .fieldwork import add_hole, import_spectrum
 
@@ -197,3 +202,37 @@ def test_spectra_that_had_to_be_put_on_one_grid_are_said_to_be(tablet, store):
     assert "interpolated" in tablet.words(tablet.dialog)
     tablet.tap("Close")
     assert "Saved 86 scans" in tablet.words()
+
+
+def test_anothers_decisions_arrive_and_outlast_this_tablets_next_one(tablet, store):
+    def name(from_m, to_m, words):
+        return lambda decisions: decisions.name(from_m, to_m, words)
+
+    tablet.go("Hole")
+    screen, hole = tablet.app.hole, HoleKey("RC1", True)
+    screen.decide(hole, name(0, 10, "cap"))
+    tablet.settle()
+    with store.writing() as connection:  # as a sync would, unseen by the screen
+        hole_work.save(connection, hole, Choices(decisions=Decisions().name(10, 22, "theirs")).items(), set())
+    screen.decide(hole, name(0, 10, "soil"))
+    tablet.settle()
+    tablet.go("Hole")
+    assert [domain.name for domain in screen.sheet.log.domains[:2]] == ["soil", "theirs"]
+    assert [one.name for one in stored_hole(store, "RC1").decisions.names] == ["soil", "theirs"]
+
+
+def test_a_hole_is_renamed_and_joined_from_its_menu(tablet, store):
+    add_hole(store, "RC2", range(64, 70))
+    tablet.go("Hole")
+    tablet.tap("RC2")
+    tablet.choose("Rename this hole…")
+    tablet.type("New name", "rc1")
+    tablet.tap("Rename")
+    tablet.sees("already a hole rc1")
+    tablet.type("New name", "DD9")
+    tablet.tap("Rename")
+    tablet.tap("DD9")
+    tablet.choose("Join with another…")
+    tablet.choose("RC1")
+    tablet.tap("Join")
+    assert (store.hole_names(), len(tablet.app.hole.sheet.hole)) == (["DD9"], 70)

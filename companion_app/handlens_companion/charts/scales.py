@@ -14,7 +14,6 @@ from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.paint import Area
 
 # Lightness falls steadily along each, so they read the same to colour-blind eyes and in grey.
-HEAT = ("#FFFDF0", "#FEDE94", "#FA9A58", "#DB4C63", "#8E2A7F", "#43136F", "#0B0724")
 VALUES = ("#FDE725", "#7AD151", "#22A884", "#2A788E", "#414487", "#440154")
 GREYS = (theme.WHITE, theme.INK)
 

@@ -187,7 +187,7 @@ class ExportScreen(Screen):
         self._write(self._sheet_reader(HoleDesk()), draw)
 
     def _sheet_reader(self, desk: HoleDesk) -> Callable[[ScanStore], Sheet]:
-        return partial(desk.sheet, name=self.hole or "", newer=dict(self.services.hole_choices))
+        return partial(desk.sheet, name=self.hole or "", newer=self.services.hole_choices.ahead())
 
     def _write(self, job: Callable[[ScanStore], Any], then: Callable[[Any], object]) -> None:
         self._writing = True

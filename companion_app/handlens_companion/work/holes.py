@@ -2,19 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
 from handlens.exports.holes import TableRow, domain_rows
-from handlens.holes.decisions import Decisions
 from handlens.holes.describing.advice import quality_flags
 from handlens.holes.describing.domains import Domain, HoleLog
-from handlens.holes.finding.paper import PaperSettings, scan_as_published
-from handlens.holes.finding.search import DETAILS, ContactSearch
+from handlens.holes.finding.paper import scan_as_published
+from handlens.holes.finding.search import ContactSearch
 from handlens.holes.hole import Hole
 from handlens.holes.log import log_from_answers, without_declined
 from handlens.holes.scan import scan_hole
@@ -22,40 +20,11 @@ from handlens.holes.stored import hole_from_scans
 from handlens.identification.answer import Answer
 from handlens.plots import tracks
 from handlens.plots.track_kinds import Graph, Heat, Strip
+from handlens.store.hole_work import HoleKey, last_other_change
 from handlens.store.holes import stored_intervals
 from handlens.store.scans import ScanStore
 from handlens_companion.wording import index_title
-
-
-class HoleKey(NamedTuple):
-    """Names a hole for its saved choices. A practice hole is not the real one that later takes its name."""
-
-    name: str
-    simulated: bool
-
-    @property
-    def saved_as(self) -> str:
-        return f"practice hole {self.name}" if self.simulated else f"hole {self.name}"
-
-
-@dataclass(frozen=True)
-class Choices:
-    """How the geologist has chosen to log a hole. `paper` is None for the default method."""
-
-    detail: float = DETAILS["normal"]
-    paper: PaperSettings | None = None
-    decisions: Decisions = field(default_factory=Decisions)
-
-    @classmethod
-    def recall(cls, store: ScanStore, hole: HoleKey) -> "Choices":
-        if not (saved := store.recall(hole.saved_as)):
-            return cls()
-        decisions, paper = Decisions.from_dict(saved["decisions"]), saved["paper"]
-        return cls(saved["detail"], paper and PaperSettings(**paper | {"alphas": tuple(paper["alphas"])}), decisions)
-
-    def remember(self, store: ScanStore, hole: HoleKey) -> None:
-        paper = self.paper and vars(self.paper)
-        store.remember(hole.saved_as, {"detail": self.detail, "paper": paper, "decisions": self.decisions.to_dict()})
+from handlens_companion.work.choices import Choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +77,8 @@ class HoleDesk:
 
     def sheet(self, store: ScanStore, name: str, newer: Mapping[HoleKey, Choices] | None = None) -> Sheet:
         """Make a hole's sheet, with the choices that were saved unless `newer` has this hole's."""
-        read_at = name, store.last_change()
+        with store.reading() as connection:
+            read_at = name, last_other_change(connection)
         sheet = self._sheet if read_at == self._read_at else None
         data = sheet.data if sheet else _read(store, name)
         choices = (newer or {}).get(data.key) or Choices.recall(store, data.key)

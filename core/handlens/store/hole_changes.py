@@ -98,10 +98,15 @@ def share_hole(store: ScanStore, scan_id: str, origin: str) -> None:
             hole_work.set_joined(connection, [name], sorted({*origins, origin}))
 
 
+def is_joined(store: ScanStore, name: str) -> bool:
+    """Whether several handhelds took this hole."""
+    return len(store.query("SELECT DISTINCT origin FROM scans WHERE shown_hole = ?", [name])) > 1
+
+
 def part_hole(store: ScanStore, name: str) -> None:
     """Undo the joining of several handhelds' holes."""
     with store.writing() as connection:
-        if len(store.query("SELECT DISTINCT origin FROM scans WHERE shown_hole = ?", [_existing(store, name)])) < 2:
+        if not is_joined(store, _existing(store, name)):
             raise InputError(f"one handheld took all of {name}, so there is nothing to part")
         hole_work.set_joined(connection, [name], None)
 

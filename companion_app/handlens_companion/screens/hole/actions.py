@@ -14,6 +14,7 @@ from handlens.holes.contacts import Contact
 from handlens.holes.describing.advice import RESCAN_REASONS, SKIPPED, Advice
 from handlens.holes.describing.domains import Domain
 from handlens.holes.intervals import metres, span
+from handlens.store.hole_work import HoleKey
 from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.screens.hole.lists import Rejected
 from handlens_companion.screens.hole.naming import Change, ask_for_name
@@ -25,7 +26,7 @@ from handlens_companion.widgets.controls import PushButton, icon_button, share_w
 from handlens_companion.widgets.fields import Field, number_field, stepped
 from handlens_companion.widgets.layout import Card, Row, Text
 from handlens_companion.wording import counted, minerals_line, sentence
-from handlens_companion.work.holes import HoleKey, Sheet
+from handlens_companion.work.holes import Sheet
 
 # Takes a hole, the change to its decisions, and a message that offers to undo it.
 Decide = Callable[[HoleKey, Change, str], object]

@@ -1,6 +1,5 @@
 """Logging a hole: its strip log, the contacts that are found in it, and the geologist's decisions."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,16 +12,17 @@ from handlens.holes.finding.paper import PaperSettings
 from handlens.holes.finding.search import DETAILS
 from handlens.holes.intervals import span
 from handlens.store import browse
+from handlens.store.hole_work import HoleKey
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.recurrence import Pairwise, RecurrenceChart, pairwise
 from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.screens.base import Screen, heading, landscape
 from handlens_companion.screens.hole.actions import HoleActions
+from handlens_companion.screens.hole.identity import choose_hole
 from handlens_companion.screens.hole.lists import HoleList
 from handlens_companion.screens.hole.naming import Change
 from handlens_companion.screens.hole.paper_form import PaperForm
 from handlens_companion.screens.navigator import Navigator
-from handlens_companion.screens.scans.filters import hole_options
 from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, Segments, StopSlider, Toggle, zoom_buttons
@@ -30,7 +30,7 @@ from handlens_companion.widgets.dialogs import Chooser, Option
 from handlens_companion.widgets.layout import Card, Column, Row, Text, empty_state, notice, remark
 from handlens_companion.wording import capital, counted, index_title, sentence
 from handlens_companion.work.drafts import DomainDraft
-from handlens_companion.work.holes import HoleDesk, HoleKey, Sheet
+from handlens_companion.work.holes import HoleDesk, Sheet
 
 _SLIDER_RESTS_S = 0.5
 
@@ -47,7 +47,6 @@ class HoleScreen(Screen):
         self._choices = services.hole_choices
         self._point_at_m: float | None = None
         self._draft: DomainDraft | None = None  # until its hole is drawn
-        self._unsaved: set[HoleKey] = set()
         self._save_later = Clock.create_trigger(self.save, _SLIDER_RESTS_S)
 
         self.chart = StripLog(lambda depth_m, contact: self.actions.touched(depth_m, contact))
@@ -86,7 +85,7 @@ class HoleScreen(Screen):
         self.navigator.open_hole(draft.hole)
 
     def refresh(self) -> None:
-        wanted, choices, desk = self._wanted, dict(self._choices), self._desk
+        wanted, choices, desk = self._wanted, self._choices.ahead(), self._desk
         name = ""
 
         def work(store: ScanStore) -> Sheet | None:
@@ -95,7 +94,10 @@ class HoleScreen(Screen):
             return desk.sheet(store, name, choices) if name else None
 
         self.services.analysis.run(
-            work, partial(self._show, wanted), lambda problem: self._show_problem(name, problem), replaces=self
+            work,
+            partial(self._show, wanted, self._choices.turn),
+            lambda problem: self._show_problem(name, problem),
+            replaces=self,
         )
 
     def arrange(self) -> None:
@@ -117,16 +119,14 @@ class HoleScreen(Screen):
             self.services.messages.say(message, action=("Undo", partial(self._change, hole, decisions=before)))
 
     def save(self, *_: object) -> None:
-        while self._unsaved:
-            hole = self._unsaved.pop()
-            self.services.library.run(partial(self._choices[hole].remember, hole=hole))
+        self._choices.save()
 
     def _change(self, hole: HoleKey | None = None, *, soon: bool = False, **changes: Any) -> None:
         """Change and save the choices for `hole`, or for the one in view."""
         if not (hole := hole or (self.sheet.key if self.sheet else None)):
             return  # a field of the paper's settings lost its focus as the hole gave way
-        self._wanted, self._choices[hole] = hole.name, replace(self._choices[hole], **changes)
-        self._unsaved.add(hole)
+        self._wanted = hole.name
+        self._choices.change(hole, **changes)
         self._save_later() if soon else self.save()
         self.refresh()
 
@@ -137,7 +137,7 @@ class HoleScreen(Screen):
         self._tabs[True].choose("Settings")
         self._change(paper=self._form.settings if by_paper else None)
 
-    def _show(self, wanted: str | None, sheet: Sheet | None) -> None:
+    def _show(self, wanted: str | None, turn: int, sheet: Sheet | None) -> None:
         if wanted != self._wanted and not (sheet and sheet.hole.name == self._wanted):
             self.refresh()
             return
@@ -148,12 +148,13 @@ class HoleScreen(Screen):
             return
         before, hole = self.sheet, sheet.hole
         self.actions.sheet = sheet
+        self._choices.adopt(sheet.key, sheet.choices, turn)
+        choices = self._choices[sheet.key]
+        self.slider.value = choices.detail  # which a sync may have changed
+        self.slider.redraw()
+        self._paper.switch(bool(choices.paper))
         if not before or before.key != sheet.key:
-            choices = self._choices.setdefault(sheet.key, sheet.choices)
-            self.slider.value = choices.detail
             self.chart.index = self.services.log_index = None
-            self.slider.redraw()
-            self._paper.switch(bool(choices.paper))
             self._form = PaperForm(choices.paper or PaperSettings(), lambda settings: self._change(paper=settings))
             self.chart.window.show()
             self.actions.pick(None)
@@ -239,8 +240,8 @@ class HoleScreen(Screen):
         chart.redraw()
 
     def _choose_hole(self) -> None:
-        choose = partial(Chooser, "Hole", chosen=self.navigator.open_hole, current=[self._name.text])
-        self.services.library.run(hole_options, choose)
+        self.save()
+        choose_hole(self.services, self.navigator, self._name.text)
 
     def _choose_index(self) -> None:
         def chosen(name: str) -> None:
