@@ -9,7 +9,7 @@ from handlens_device.screen.layout import HEIGHT_PX, WIDTH_PX, pages, render
 from handlens_device.screen.lcd import LumaDisplay
 from handlens_device.screen.lettering import ELLIPSIS, width_px, wrap
 from handlens_device.screen.terminal import TerminalDisplay
-from handlens_device.screen.view import Notice, Status, View
+from handlens_device.screen.view import LinkState, Notice, Status, View
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +73,10 @@ def test_the_display_is_drawn_only_when_its_picture_changes():
     assert first.tobytes() == render(view).tobytes()
     display.show(View(Notice("Ready"), "Scan S0001"))
     assert device.image is first
-    display.show(View(Notice("Ready"), "Scan S0001", status=Status(alert="Disk full")))
-    assert device.image.tobytes() != first.tobytes()
+    for status in (Status(link=LinkState.LINKED), Status(battery_percent=40), Status(alert="Disk full")):
+        display.show(view)
+        display.show(View(Notice("Ready"), "Scan S0001", status=status))
+        assert device.image.tobytes() != first.tobytes()
 
 
 @given(st.text("aW1 ±nm/\n", max_size=400))

@@ -11,7 +11,7 @@ from luma.core.interface.serial import spi
 from luma.lcd import device as lcd
 
 from handlens_device.screen.layout import HEIGHT_PX, WIDTH_PX, render
-from handlens_device.screen.view import Status, View
+from handlens_device.screen.view import View
 from handlens_device.settings.sections import DisplaySettings, Pins
 from handlens_device.system.pins import HOW_TO_GET_PIN_LIBRARIES, HardwareError, claiming
 
@@ -27,8 +27,9 @@ class LumaDisplay:
         self._shown: object = None
 
     def show(self, view: View) -> None:
+        # The position and the time change all the while, and show only as their labels.
         status = view.status
-        visible = replace(view, status=Status()), status.simulated, status.gps_label, status.time_label, status.alert
+        visible = replace(view, status=replace(status, position=None, time=None)), status.gps_label, status.time_label
         if visible != self._shown:
             self._device.display(render(view))
             self._shown = visible
