@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from handlens.exports.cells import as_cell, as_text
+from handlens.exports.own_columns import free_headings, own_cell
 from handlens.files import whole_text_file
 from handlens.holes import intervals
 from handlens.holes.contacts import PLACED
@@ -23,7 +24,6 @@ _OWN_HEADING = re.compile(
     rf"|(mineral|group|confidence|share)_\d|{_INDEX_PREFIX}.*|{'|'.join(series.key for series in SERIES_OF.values())}",
     re.IGNORECASE,
 )
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]*\.?[0-9]+")
 
 
 def domain_rows(log: HoleLog) -> list[TableRow]:
@@ -52,7 +52,7 @@ def domain_rows(log: HoleLog) -> list[TableRow]:
 
 def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableRow]:
     hole, rows = log.hole, []
-    headings = _free_headings(list(hole.columns))
+    headings = free_headings(hole.columns, lambda name: _OWN_HEADING.fullmatch(name.strip()))
     for number, domain in enumerate(log.domains, 1):
         for place in domain.rows:
             found = log.intervals[place] if log.intervals else None
@@ -64,7 +64,7 @@ def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableR
                 found = found and Answer("not_sampled")
             row |= {"scans": str(hole.scans[place]), "flags": " ".join(dict.fromkeys(flags))}
             row |= {"cluster": str(clusters.labels[place] or "")} if clusters else {}
-            theirs = {headings[heading]: _input_cell(cells[place]) for heading, cells in hole.columns.items()}
+            theirs = {as_text(headings[heading]): own_cell(cells[place]) for heading, cells in hole.columns.items()}
             rows.append(row | _mineral_cells(found) | theirs)
     return rows
 
@@ -76,23 +76,6 @@ def write_table(rows: list[TableRow], path: Path) -> None:
         writer = csv.DictWriter(file, [name for name in names if name not in indices] + indices)
         writer.writeheader()
         writer.writerows(rows)
-
-
-def _free_headings(headings: list[str]) -> dict[str, str]:
-    """The heading under which each input column is written: its own, or with `input_` before it if that is taken."""
-    free: dict[str, str] = {}
-    for heading in headings:
-        taken = {other.casefold() for other in (*free.values(), *headings) if other != heading}
-        name = as_text(heading)
-        while _OWN_HEADING.fullmatch(name.strip()) or (name != heading and name.casefold() in taken):
-            name = f"input_{name}"
-        free[heading] = name
-    return free
-
-
-def _input_cell(text: str) -> str:
-    """Laboratories write a value below detection as a negative number, which is no formula."""
-    return text if _NEGATIVE_NUMBER.fullmatch(text) else as_text(text)
 
 
 def _place(log: HoleLog, from_m: float, to_m: float) -> TableRow:

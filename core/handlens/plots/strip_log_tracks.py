@@ -19,6 +19,7 @@ _PATTERN_PIXELS = 16
 _HATCHES = dict(zip(palette.PATTERNS, ("", "////", "....", "+++", "----", "||||"), strict=True))
 _SMALL_POINTS, _LINE_INCHES, _CHARACTER_INCHES, _LINES_PER_CONTACT = 7.5, 0.13, 0.062, 4.6
 _MOST_CONTACT_LINES = 100
+_TITLE_AND_KEY_INCHES = 2.4
 
 
 def draw_track(track: Track, rows: Ints, axes: Axes) -> None:
@@ -30,7 +31,10 @@ def draw_track(track: Track, rows: Ints, axes: Axes) -> None:
         image = axes.imshow(track.shades(rows) * track.deepest, colours, vmin=0, vmax=track.deepest, extent=extent)
         bar = axes.inset_axes((0.66, 1 + 0.05 / _inches(axes)[1], 0.31, 0.1 / _inches(axes)[1]))
         axes.figure.colorbar(image, bar, location="top")
-        bar.annotate("band depth ", (0, 0), xycoords="axes fraction", ha="right", va="bottom", fontsize=_SMALL_POINTS)
+        if _inches(axes)[0] > _TITLE_AND_KEY_INCHES:
+            bar.annotate("band depth ", (0, 0), xycoords=bar, ha="right", va="bottom", fontsize=_SMALL_POINTS)
+        else:
+            axes.set_title("Band depth")
     elif isinstance(track, Strip):
         pixels = track.pixels(rows, round(_inches(axes)[0] * PIXELS_PER_INCH), _PATTERN_PIXELS)
         axes.imshow(pixels, extent=(0, 1, *axes.get_ylim()))
@@ -61,6 +65,10 @@ def contact_lines(log: HoleLog, axes: Axes) -> None:
         zorder=2.2,
     )
     axes.add_collection(lines, autolim=False)
+    half_line_m = np.ptp(axes.get_ylim()) * _LINE_INCHES / _inches(axes)[1] / 2
+    for words in axes.texts:
+        if any(abs(words.get_position()[1] - log.contacts[place].depth_m) < half_line_m for place in places):
+            words.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 1})  # or the line would strike them out
 
 
 def contact_words(log: HoleLog, axes: Axes) -> None:
