@@ -83,7 +83,7 @@ def scan_hole(
     for rows in not_rock.values():
         rock[rows] = False
     check_enough_samples(int(rock[shapes.rows].sum()))
-    shapes = shapes.only(rock[shapes.rows])
+    condition, shapes = shapes.condition, shapes.only(rock[shapes.rows])
     nest = Nest(hole, shapes.as_hull_quotients() if signal == "hull" else shapes, min_thickness_m)
     level = nest.coarsest
     # A pooled cell is drawn at its middle sample.
@@ -101,6 +101,7 @@ def scan_hole(
         not_rock,
         cache(nest.finer),
         lambda rows: scan_hole(hole, range_nm=range_nm, signal=signal, min_thickness_m=min_thickness_m, left_out=rows),
+        condition,
     )
 
 

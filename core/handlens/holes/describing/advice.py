@@ -52,15 +52,15 @@ class Advice:
 def quality_flags(search: ContactSearch, found: list[Answer] | None = None) -> dict[str, Bools]:
     """For each of RESCAN_REASONS, the intervals that have it. `found` adds what a model saw in each."""
     flags = {reason: np.zeros(len(search.hole), bool) for reason in RESCAN_REASONS}
-    shapes = spectral_shapes(search.hole, search.range_nm)
+    condition = search.condition or spectral_shapes(search.hole, search.range_nm).condition
     flags["no_spectrum"][:] = True
     flags["no_spectrum"][np.concatenate([search.rows, *search.not_rock.values()])] = False
     flags["unlike_neighbours"][search.strays] = True
-    noisy_above = np.clip(NOISY_RATIO * np.median(shapes.noise), _NOISY_NEVER, NOISY_ALWAYS)
-    flags["noisy"][shapes.rows] = shapes.noise > noisy_above
-    edges = shapes.rows.searchsorted([0, *(contact.index for contact in search.contacts()), len(search.hole)])
-    flags["wet"][shapes.rows] = _wetter_than_its_domain(shapes.water, edges) & np.isin(
-        shapes.rows, np.setdiff1d(search.rows, search.strays)
+    noisy_above = np.clip(NOISY_RATIO * np.median(condition.noise), _NOISY_NEVER, NOISY_ALWAYS)
+    flags["noisy"][condition.rows] = condition.noise > noisy_above
+    edges = condition.rows.searchsorted([0, *(contact.index for contact in search.contacts()), len(search.hole)])
+    flags["wet"][condition.rows] = _wetter_than_its_domain(condition.water, edges) & np.isin(
+        condition.rows, np.setdiff1d(search.rows, search.strays)
     )
     for reason, rows in search.not_rock.items():
         flags[reason][rows] = True

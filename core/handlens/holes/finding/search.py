@@ -11,6 +11,7 @@ from handlens.errors import InputError
 from handlens.holes.contacts import Contact
 from handlens.holes.decisions import Decisions
 from handlens.holes.finding.ramps import Ramp
+from handlens.holes.finding.shapes import Condition
 from handlens.holes.hole import Hole
 
 DETAILS = {"major": 0.2, "normal": 0.5, "fine": 1.0}
@@ -47,6 +48,7 @@ class ContactSearch:
     finer: Callable[[], list[Contact]] = field(default=list, repr=False)
     # The same search without some intervals, by reason. The paper's method has none, since it stays as published.
     without: "Callable[[dict[str, Ints]], ContactSearch] | None" = field(default=None, repr=False)
+    condition: Condition | None = field(default=None, repr=False)  # of every usable spectrum, if it was measured
 
     @cached_property
     def is_rock(self) -> Bools:

@@ -6,7 +6,7 @@ held. Narrow bands there, such as kaolinite's near 1400 nm, survive.
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -35,6 +35,14 @@ _TOLERATED_NOISE, _NOISE_ROWS = 0.02, 24
 _ROWS_BINNED_AT_ONCE = 256
 
 
+class Condition(NamedTuple):
+    """How wet and noisy the samples in `rows` are, as `Shapes` measures it."""
+
+    rows: Ints
+    water: Floats
+    noise: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Shapes:
     """Spectra as binned logs, with the matrix that turns them into shapes."""
@@ -46,6 +54,10 @@ class Shapes:
     level: Floats  # each row's mean reflectance
     water: Floats  # each row's absorbance at 1930 nm, fitted as liquid water
     noise: Floats  # each row's noise as a share of its reflectance, after binning
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(self.rows, self.water, self.noise)
 
     def only(self, chosen: Bools) -> Self:
         names = () if chosen.all() else ("rows", "logs", "level", "water", "noise")
