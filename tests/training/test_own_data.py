@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
+import openpyxl
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
@@ -107,6 +108,17 @@ def test_any_table_of_labels_is_read_or_refused_in_words(tmp_path_factory, text)
     path.write_text("file,mineral,specimen\n" + text)
     with pytest.raises(handlens.InputError, match=r"any\.csv: "):
         read_label_table(path)
+
+
+def test_labels_may_be_on_any_sheet_of_a_workbook(table, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Labels")
+    for line in TABLE.splitlines():
+        sheet.append(line.split(","))
+    book.save(tmp_path / "labels.xlsx")
+    spectra, unlabelled = read_label_table(tmp_path / "labels.xlsx")
+    assert ([(one.title, one.labels, one.specimen) for one in spectra], unlabelled) == table(TABLE)
 
 
 def test_varieties_and_barren_minerals_take_the_model_s_names():

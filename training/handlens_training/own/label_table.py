@@ -8,6 +8,7 @@ from pathlib import Path
 import handlens
 from handlens.errors import InputError
 from handlens.formats.delimited import Lines, Row, is_missing
+from handlens.formats.tables.opening import head_of, is_workbook, tables_in
 from handlens.spectra.collection import Spectra
 from handlens.text import read_blocks
 from handlens_training.own.labelled import MOST_SPECTRA, Labelled
@@ -30,7 +31,7 @@ def read_label_table(path: Path) -> tuple[list[Labelled], int]:
     spectra: dict[tuple[Path, int], Labelled] = {}
     unlabelled, read = 0, cache(_read_with_places)
     try:
-        for line, cells in _records("".join(read_blocks(path, -1, _LARGEST_BYTES))):
+        for line, cells in _records(path):
             if is_missing(cells["mineral"]):
                 unlabelled += 1
                 continue
@@ -50,10 +51,18 @@ def read_label_table(path: Path) -> tuple[list[Labelled], int]:
     return list(spectra.values()), unlabelled
 
 
-def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+def _readings(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
+    """Yield each way to part the file into cells, with its separator: a workbook's sheets, or text by each in turn."""
+    if is_workbook(head_of(path)):
+        yield from ((table.separator, table.rows()) for _, table in tables_in(path, _LARGEST_BYTES))
+    else:
+        lines = "".join(read_blocks(path, -1, _LARGEST_BYTES)).split("\n")
+        yield from ((separator, Lines(0, lines, separator).rows()) for separator in ",;\t|")
+
+
+def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Read the table's rows. The header tells the separator: a table of words has no numbers to tell it by."""
-    for separator in ",;\t|":
-        rows = Lines(0, text.split("\n"), separator).rows()
+    for separator, rows in _readings(path):
         header = next((row for row in rows if _columns(row).keys() >= _NEEDED), None)
         if header is None:
             continue
