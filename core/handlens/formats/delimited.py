@@ -213,7 +213,8 @@ def to_numbers(cells: Sequence[str], line: int) -> Floats:
 
 def to_number(cell: str, line: int) -> float:
     try:
-        return float(cell.replace(",", ".")) if cell else np.nan
+        # Python would read 3_4 as 34.
+        return float(cell.replace(",", ".").replace("_", "?")) if cell else np.nan
     except ValueError:
         text = cell.strip()
     if is_missing(text) or WINDOWS_NAN.fullmatch(text):

@@ -9,6 +9,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats.conversion import to_spectra
 from handlens.formats.instruments import asd, sed, sig, titled_tables
@@ -17,7 +20,7 @@ from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.pairs import ENVI_DATA_SUFFIXES, TSG_SUFFIXES, envi_header
 from handlens.formats.raw import Raw
 from handlens.formats.tables import layout
-from handlens.formats.tables.hole_names import holes_of
+from handlens.formats.tables.hole_names import compared_bands, holes_of
 from handlens.formats.tables.opening import first_letters, head_of, is_workbook
 from handlens.spectra.collection import NO_DETAILS, Details, Spectra
 from handlens.text import LARGEST_STREAM_BYTES, check_size
@@ -60,12 +63,18 @@ def raw_blocks(file: Path, options: ReadOptions) -> Iterator[Raw]:
 def _with_holes(file: Path, options: ReadOptions) -> Iterator[Raw]:
     """Read a file twice if it has depths and no holes, first to see whether another column parts it into holes."""
     unplaced: dict[str, list[Details]] = defaultdict(list)
+    spectra: dict[str, list[Floats]] = defaultdict(list)
     for raw in raw_blocks(file, options):
         if not raw.part and not any(one.from_m is not None and not one.place.hole for one in raw.details):
             break
         named = zip(raw.ids, raw.details or [NO_DETAILS] * len(raw.ids), strict=True)
         unplaced[raw.part] += [one._replace(columns=(*one.columns, ("name", name))) for name, one in named]
-    holes = {part: iter(holes_of(samples)) for part, samples in unplaced.items() if not samples[0].place.hole}
+        spectra[raw.part].append(compared_bands(raw.values).copy())
+    holes = {}
+    for part, samples in unplaced.items():
+        if not samples[0].place.hole:
+            one_grid = len({block.shape[1] for block in spectra[part]}) == 1
+            holes[part] = iter(holes_of(samples, np.vstack(spectra[part]) if one_grid else None))
     for raw in raw_blocks(file, options):
         names = holes.get(raw.part, iter(()))
         places = (replace(one.place, hole=next(names, one.place.hole)) for one in raw.details)

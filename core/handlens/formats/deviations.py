@@ -8,13 +8,17 @@ from handlens.arrays import Floats
 
 _DEVIATION = re.compile(
     r"(?<![^\W\d_])(?:s\.?d|s\.?e|sem|std|st(?:andar)?d?[\W_]*(?:dev|err)\w*|dev(?:iation)?|sig(?:ma)?|err(?:ors?)?|"
-    r"unc(?:ert\w*)?|var(?:iance)?|cv|rsd|ci|mad|iqr|rmse?|noise|spread)(?![^\W\d_])|[±\u03c3]|\+/-",
+    r"unc(?:ert\w*)?|var(?:iance)?|cv|rsd|ci|mad|iqr|rmse?|noise|spread|precision|"
+    r"(?:standard)?abweichung|stabw|fehler|[ée]cart(?:[\W_]?type)?|desv\w*|scarto|erreur|erro|incert\w*|dp|ско)(?![^\W\d_])|[±\u03c3]|\+/-",
     re.I,
 )
 _CLEAR_DEVIATION = re.compile(r"st(?:andar)?d?\W?_?(?:dev|err)|deviation|uncertainty|variance", re.I)
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_MEAN = re.compile(r"(?<![a-z])(?:mean|average|avg|median)(?![a-z])")
-_BOUND = re.compile(r"(?<![a-z])(?:min(?:imum)?|max(?:imum)?|lower|upper|[pq]\d\d?|[-+] ?\d? ?(?:sd|std))(?![a-z\d])")
+_MEAN = re.compile(r"(?<![a-z])(?:mean|average|avg|median|mittel(?:wert)?|moyenne|m[eé]dia|promedio)(?![a-z])")
+_BOUND = re.compile(
+    r"(?:(?<![a-z])(?:min(?:imum)?|max(?:imum)?|(?:lower|upper)(?:95)?|(?:lo|hi)95|[pq]\d\d?)|[-+] ?\d? ?(?:sd|std))"
+    r"(?![a-z\d])"
+)
 _DARK_SAMPLE = re.compile(r"dark|black|blank|zero", re.I)
 _SURE_SHARE, _DEVIATION_SHARE, _FAINT_SHARE = 0.6, 1 / 5, 1 / 15
 # Wet black rock still reflects 2%, and a level above 2 is in percent.
@@ -36,6 +40,8 @@ def labelled_deviations(names: Sequence[str], levels: Floats) -> set[int]:
     if spectrum is None:
         return set()
     found = set()
+    # Deviations may all follow the spectra, each under its spectrum's name.
+    by_name = {rest: place for place, word in enumerate(worded) if not word and (rest := _rest(names[place]))}
     for place, word in enumerate(worded):
         if not word:
             spectrum = place
@@ -43,6 +49,8 @@ def labelled_deviations(names: Sequence[str], levels: Floats) -> set[int]:
         name, level = names[place], levels[spectrum]
         if _CLEAR_DEVIATION.search(name) or _rest(name, _DEVIATION) == _rest(names[spectrum]):
             limit = _SURE_SHARE * level
+        elif (own := by_name.get(_rest(name, _DEVIATION))) is not None:
+            limit = _DEVIATION_SHARE * levels[own]
         else:
             limit = min(_DEVIATION_SHARE * level, math.inf if names_a_statistic(name) else _darkest_rock(level))
         if levels[place] < limit:
@@ -62,6 +70,9 @@ def unlabelled_deviations(names: Sequence[str], levels: Floats) -> set[int]:
     for places, offset in ((range(1, count, 2), 1), (range(count // 2, count), count // 2)):
         if count % 2 == 0 and all(is_faint(place, place - offset) for place in places):
             return set(places)
+    # Beside a lone column that is headed only as a mean, a far smaller one is no second sample.
+    if count == 2 and _MEAN.fullmatch(names[0].lower()) and 0 <= levels[1] < _DEVIATION_SHARE * levels[0]:
+        return {1}
     named_after = (p for p in range(1, count) if names[p - 1] and names[p].startswith(f"{names[p - 1]} "))
     return {place for place in named_after if is_faint(place, place - 1)}
 

@@ -12,7 +12,7 @@ from handlens.formats.units import is_ordered
 
 FEWEST_BANDS_IN_A_ROW = 8
 _PER_CM = r"(?:cm\^?[-\u2212]1|cm⁻¹|1/cm)"
-_WAVENUMBER = re.compile(rf"wave\W?_?number|{_PER_CM}", re.I)
+_WAVENUMBER = re.compile(rf"wave\W?_?number|wellenzahl|nombre d.onde|n[úu]mero de onda|{_PER_CM}", re.I)
 _AXIS = re.compile(
     rf"\W*(?:x_axis:)?(?:wave\W?_?(?:length|number)|wellenl[äa]e?nge|longueur d.onde|longitud de onda|{_PER_CM}\W*$|"
     r"(?:wvl|wl|wave|wav|lambda|λ|nm|[uµμ]m|nanomet\w+|microns?|micromet\w+)[\W_]*(?:nm|[uµμ]m)?(?:\.\d+)?\W*$|"
@@ -27,13 +27,17 @@ _BAND = re.compile(
 )
 _QUANTITIES = {
     Quantity.LOG_RECIPROCAL: re.compile(r"log(?:10)? ?\(? ?1 ?/ ?r|-log(?:10)?\W*refl", re.I),
-    Quantity.ABSORBANCE: re.compile(r"absorbance|(?:^|[_.])abs[._]?$", re.I),
+    Quantity.ABSORBANCE: re.compile(
+        r"absor[bv][aâe]n[czt]|\bextin[ck]tion|吸光度|(?:^|[_.])abs[._]?$|^abs ?[(\[]|^a ?[(\[]a\.?u\b", re.I
+    ),
     Quantity.SIGNAL: re.compile(
         r"radiance|(?:\b|_)(?:counts|DN|PSD)\b(?![-_ ]?\d)|\b(?:ir)?rad\.|\.(?:rad|irr)$|^rad_?$|^count$|"
         r"(?:sample|reference) signal|w ?/ ?\(?c?m\^?[2²]",
         re.I,
     ),
-    Quantity.OTHER: re.compile(r"transmi(?:ttance|ssion)|emissivity|kubelka|^% ?t$|^f\(r\)$|\.dv[12]$", re.I),
+    Quantity.OTHER: re.compile(
+        r"transmi(?:tt?[aâ]n[cz]|ss?i[oó]n)|emissivity|kubelka|^k-m$|^% ?t$|^f\(r\)$|\.dv[12]$", re.I
+    ),
 }
 _QUANTITY_IN_A_TITLE = re.compile(r"absorbance|radiance|transmittance|emissivity|raw counts|log ?\(1/r", re.I)
 _ANGSTROMS = re.compile(r"[(\[_ ](?:å|[aå]ngstr[oö]ms?)\W*$", re.I)
@@ -53,7 +57,9 @@ _ONLY_A_QUANTITY = re.compile(
 _LABEL_OF_A_SAMPLE = re.compile(r"\W*(?:depth|from|hole|sample|id\b|name)", re.I)
 # "variable" is what pandas and R call the names of the columns that they have stacked.
 _ID_LABEL = re.compile(
-    r"[\s#]*(sample|spectrum|scan|file|specimen|variable)?[ _.]?(id|name|no\.?|number|#|file|label)?[\s:]*", re.I
+    r"[\s#]*(sample|spectrum|scan|file|specimen|variable|muestra|amostra|[ée]chantillon|campione)?[ _.]?"
+    r"(id|name|nombre|nome?|no\.?|number|#|file|label)?[\s:]*",
+    re.I,
 )
 _YEARS = range(1950, 2100)
 _STRAYS_AT_AN_END = 4

@@ -96,12 +96,22 @@ def test_repeated_scans_of_one_hole_are_still_averaged(save, header, cells):
         (table("depth", str) + "All depths in feet\n", "line 10 gives the depths another unit"),
         ("Units,fathoms\n" + table("depth", str), "line 1: the unit 'fathoms' is not"),
         (table("Puits,depth", lambda row: f"P{row // 4},{row + row // 4 * 50}"), "break off where 'Puits' changes"),
+        ("Diepte in cm\n" + table("depth", str), "line 1 speaks of cm"),
+        ("Soil pit 4 (cm)\n" + table("depth", str), "line 1 speaks of cm"),
+        (table("Prospect,Hole,from,to", halves("East,1", "West,1"), TWO), "'1' find other rock .* 'Prospect' changes"),
         (table("interval", str), "line 2: '0' is not an interval"),
     ],
 )
 def test_a_hole_that_could_be_read_in_two_ways_is_refused(save, text, cause):
     with pytest.raises(InputError, match=cause):
         read_holes(save(text))
+
+
+def test_import_refuses_two_holes_that_nothing_tells_apart(save):
+    with pytest.raises(InputError, match="find other rock"):
+        handlens.read(save(table("depth", lambda row: row % 8, 100 * TWO)), details_needed=True)
+    repeats = save(table("depth", lambda row: row % 8, scans(4, 4, 4, 4)))
+    assert len(handlens.read(repeats, details_needed=True)) == 16
 
 
 def pair(row):
@@ -127,6 +137,12 @@ def pair(row):
             )
         ),
         ("Unidad,cm\n" + table("top,base", pair), 0.01),
+        ("Einheit: cm\n" + table("Teufe von,Teufe bis", pair), 0.01),
+        ("Profundidad (centímetros)\n" + table("upper,lower", pair), 0.01),
+        ("Spot size (mm): 10\nResolution (cm-1)\nDate (mm/dd/yy)\n" + table("from,to", pair), 1),
+        (table("from,to,unit", lambda row: pair(row) + ",ft"), FOOT_M),
+        (table("from,to,unit", lambda row: pair(row) + ",FT"), 1),
+        (table("Depth", lambda row: f"{row}_{row + 1}"), 1),
         ("Units,%\n" + table("top,base", pair), 1),
         ("UOM,cm\n" + table("top,base", pair), 0.01),
         ("Units,ft\n" + table("from_m,to_m", pair), 1),

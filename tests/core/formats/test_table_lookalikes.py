@@ -46,6 +46,9 @@ SAME = {
     "deviations": columns("nm,a,a 1-sigma,b,stdB", NM, A, SD, B, SD),
     "deviations first": columns("nm,± a,a,b,uncertainty of b", NM, SD, A, B, SD),
     "deviations in another language": columns("nm,a,Streuung,b,desvio", NM, 100 * A, 100 * SD, 100 * B, 100 * SD),
+    "large deviations in French, after the spectra": columns("nm,a,b,écart a,écart b", NM, A, B, A / 9, B / 9),
+    "numbers of scans": columns("nm,a,a_n,b,b_n", NM, A, NM * 0 + 10, B, NM * 0 + 10),
+    "names under operators, in Spanish": columns("Operador,AB,CD\nMuestra,a,b", NM, A, B),
     "large deviations": columns("nm,a,a_sd,b,stdev 2", NM, A, A / 3, B, B / 3),
     "deviations after the spectra": columns("nm,a,b,da,db", NM, A, B, SD, SD),
     "statistics under the names": columns(",a,a,b,b\nnm,mean,sd,mean,sd", NM, A, SD, B, SD),
@@ -196,3 +199,28 @@ def test_every_table_may_be_an_old_workbook(save, tmp_path):
 def test_a_table_of_indices_may_have_a_ruled_line_and_a_total(save):
     text = "My indices\nname,from_nm,to_nm\n-----,---,---\nammonium,2080,2140\nTotal,2080,2140\n"
     assert [index.name for index in handlens.read_indices(save(text))] == ["ammonium"]
+
+
+@pytest.mark.parametrize("peak", [1.6, 30, 120])
+def test_small_counts_beside_their_white_are_not_taken_for_reflectance(save, peak):
+    lamp = peak * np.exp(-(((NM - 1400) / 600) ** 2))
+    path = save(columns("nm,White,a", NM, lamp, lamp * A))
+    with pytest.raises(InputError, match=r"follows the curve of 'White'.*--white"):
+        handlens.read(path)
+    assert handlens.read(path, white="White")["a"].reflectance[0] == pytest.approx(A)
+
+
+@pytest.mark.parametrize("label", ["Abs (a.u.)", "A (AU)", "Absorbancia", "Extinktion", "Transmitância", "K-M"])
+def test_other_quantities_are_known_as_instruments_spell_them(save, label):
+    with pytest.raises(InputError, match="not reflectance"):
+        handlens.read(save(columns(f"nm,{label}", NM, A)))
+
+
+@pytest.mark.parametrize("header", ["nm,Mittelwert,2s", "nm,mean,mean-sd"])
+def test_a_mean_is_one_spectrum_whatever_stands_beside_it(save, header):
+    assert len(handlens.read(save(columns(header, NM, A, A / 9 if "2s" in header else A - SD)))) == 1
+
+
+def test_dates_do_not_name_spectra(save):
+    text = rows(["Fecha", "Roca", *NM], ["2024-01-01", "a", *A], ["2024-01-02", "b", *B])
+    assert handlens.read(save(text)).ids == ("a", "b")

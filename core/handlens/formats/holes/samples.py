@@ -9,7 +9,7 @@ import numpy as np
 
 from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
-from handlens.formats.tables.hole_names import infer_holes, names_repeats, refuse_unlike_passes
+from handlens.formats.tables.hole_names import infer_holes, refuse_unlike_passes
 from handlens.formats.tables.own_columns import as_columns
 from handlens.holes.grids import on_one_grid, shared_bands
 from handlens.holes.hole import Hole, make_hole
@@ -52,10 +52,7 @@ class Samples:
     def parted(self) -> list["Samples"]:
         """Part the samples of a table that names no holes, if one of its columns shows that there are several."""
         pairs_m = np.array(self._pairs_m).reshape(-1, 2)
-        columns = as_columns(self._columns)
-        if not (found := infer_holes(pairs_m, columns)):
-            if len(self._runs) == 1 and not any(map(names_repeats, columns)):
-                refuse_unlike_passes(pairs_m, self._run_arrays()[0][1])
+        if not (found := infer_holes(pairs_m, as_columns(self._columns))):
             return [self]
         holes = {name: Samples(name, self._number_type) for name in dict.fromkeys(found.names)}
         spectra = ((nm, row) for nm, rows in self._run_arrays() for row in rows)
@@ -64,6 +61,12 @@ class Samples:
         for hole in holes.values():
             hole.notes = [found.note, *self.notes]
         return list(holes.values())
+
+    def check_one_hole(self) -> None:
+        """Refuse samples that look like two holes, which would be averaged."""
+        if len(self._runs) == 1:
+            pairs_m = np.array(self._pairs_m).reshape(-1, 2)
+            refuse_unlike_passes(pairs_m, self._run_arrays()[0][1], as_columns(self._columns), self.name)
 
     def mark_gaps(self) -> None:
         """Put NaN for the bands whose rows a stacked table leaves out, which is no change of instrument."""

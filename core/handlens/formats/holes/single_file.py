@@ -46,6 +46,7 @@ def read_table_holes(file: Path, options: ReadOptions) -> list[Samples]:
         for hole in sheets[sheet]:
             hole.notes += notes
             hole.mark_gaps()
+            hole.check_one_hole()
     for sheet, holes in sheets.items():
         for hole in holes:
             hole.name = hole.name or (sheet if len(sheets) > 1 else file.stem)

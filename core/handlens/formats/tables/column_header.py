@@ -10,7 +10,7 @@ from handlens.formats.tables.column_roles import names_an_extra
 
 _PLOT_COLUMN = re.compile(r"Column \d+: *(.*?)(?:~~.*)?")
 _AXIS_SETTING = re.compile(r"\W*x\W?(?:axis)?\W?units?\W*", re.I)
-_SETTING = re.compile(r"operator|user|analyst|geologist|instrument|serial|\bby\b", re.I)
+_SETTING = re.compile(r"op[eé]ra[td](?:or|eur)|user|analyst|geologist|instrument|serial|\bby\b", re.I)
 _OF_THE_VALUES = re.compile(r"\W*(?:units?|quantity|type|[nuµμ]m|x)?\W*", re.I)
 
 

@@ -12,26 +12,27 @@ from handlens.formats.tables.depth_units import (
     METRES_PER,
     UNIT,
     plain_label,
-    refuse_hints_of_feet,
+    refuse_hints_of_a_unit,
     unit_stated_in,
 )
 
-_OF = "(?:depth|sample|samp|interval|geol|lith|litho|md|m)?"
-_IN = f"(?:(?:in)?({UNIT}))?(?:bgl|bgs|md)?"
+_OF = "(?:depth|sample|samp|interval|geol|lith|litho|md|m|teufe|tiefe|profundidade?|profondeur)?"
+_IN = f"(?:(?:in)?({UNIT}))?(?:bgl|bgs|bsf|md|below(?:surface|collar|ground))?"
 _HOLE = "(?:drill|bore)?hole|[bd]h|ddh|collar|well|boring|sondaje|furo|bohrung|forage"
 _ROLES = {
-    "from": re.compile(f"{_OF}(?:from|top|start|de|desde|von)(?:depth)?{_IN}"),
-    "to": re.compile(f"{_OF}(?:to|base|bottom|end|até|hasta|bis|à)(?:depth)?{_IN}"),
-    "depth": re.compile(f"(?:sample|downhole|mid)?(?:depth|footage|profundidade?|tiefe|profondeur){_IN}"),
+    "from": re.compile(f"{_OF}(?:from|top|upper|start|de|desde|von|van|från|fra|от)(?:depth)?{_IN}"),
+    "to": re.compile(f"{_OF}(?:to|base|bottom|lower|end|stop|até|hasta|bis|à|till?|до)(?:depth)?{_IN}"),
+    "depth": re.compile(f"(?:sample|downhole|mid)?(?:depth|footage|profundidade?|tiefe|teufe|profondeur|глубина){_IN}"),
     "interval": re.compile(f"(?:depth|sample)?(?:interval|fromto)s?{_IN}|depthrange"),
     "length": re.compile(f"(?:sample|interval)?(?:length|thickness){_IN}"),
     "hole": re.compile(f"(?:{_HOLE})(?:id|name|no|nr|number|code)?"),
     "site": re.compile("siteid"),
-    "unit": re.compile("units|depthunits?|(?:depth)?uom"),  # "unit" alone is a unit of rock
+    "unit": re.compile("units|depthunits?|(?:depth)?uom"),
+    "maybe_unit": re.compile("unit|einheit|unité|unidade?"),  # or a unit of rock, whose code may be FT
 }
 _HOLE_TITLE = re.compile(rf"\W*(?:{_HOLE})[ _]?(?:id|name|no|number)?\W+\S*\d", re.I)
 _WITH_UNIT = re.compile(rf"(.*\d)\s*({UNIT}|['\u2019\u2032])\.?")
-_RANGE = re.compile(rf"([\d.,]+ ?(?:{UNIT}|['\u2019\u2032])?) ?(?:[-\u2013\u2014\u2212]|to) ?([\d.,]+ ?\D*)")
+_RANGE = re.compile(rf"([\d.,]+ ?(?:{UNIT}|['\u2019\u2032])?) ?(?:[-_~\u2013\u2014\u2212]|to|a|à|bis) ?([\d.,]+ ?\D*)")
 _GROUPED_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 NO_DEPTHS = "no depths found: the table needs from_m and to_m, or depth_m, with rows under them"
 _Column = tuple[int, float | None]  # its place, and the metres in its unit if the header gives one
@@ -58,6 +59,7 @@ class DepthColumns:
     role: str  # of the first of those: from, to, depth or interval
     hole: int | None
     unit: int | None
+    maybe_unit: int | None
     unit_m: float | None = None  # for depths that have none of their own, from a title or a column of lengths
     doubt: str = ""  # why metres cannot be assumed, failing any unit
     decimal_commas: bool = False  # shown beyond doubt elsewhere in the table
@@ -70,7 +72,7 @@ class DepthColumns:
         """Take the unit from rows such as "Units,ft" above the first depth."""
         try:
             if not (unit_m := self.unit_m or unit_stated_in(titles)):
-                refuse_hints_of_feet(titles)
+                refuse_hints_of_a_unit(titles)
         except InputError as error:
             return replace(self, doubt=str(error))
         return replace(self, unit_m=unit_m)
@@ -116,7 +118,8 @@ class DepthColumns:
             raise InputError(f"line {row.line}: {cells[0][:40]!r} is not an interval such as 12-13")
         numbers, own_m = zip(*map(_parted_from_unit, cells), strict=True)
         # "From (ft), To" and "10-15 ft" give the unit once for both.
-        usual_m = next(filter(None, [*units_m, *own_m, _unit_in(row, self.unit), self.unit_m]), None)
+        beside_m = None if self.maybe_unit is None else METRES_PER.get(cell_of(row, self.maybe_unit).strip())
+        usual_m = next(filter(None, [*units_m, *own_m, _unit_in(row, self.unit), beside_m, self.unit_m]), None)
         if not usual_m and self.doubt:
             raise InputError(self.doubt)
         depths_m = [
@@ -150,10 +153,10 @@ def as_depth_header(row: Row, *, one_end: bool = False) -> DepthColumns | None:
     if not roles or (len(row.cells) == 2 and re.match(r"\s*\d", row.cells[1])) or _states_a_unit(row):
         return None
     depths = [_only(row, role, found[role]) for role in roles]
-    unit = found["unit"][0][0] if found["unit"] else None
+    unit, maybe_unit = (found[role][0][0] if found[role] else None for role in ("unit", "maybe_unit"))
     # A thickness in centimetres is usual beside depths in metres, but one in feet is not.
     length_m = FOOT_M if any(unit_m == FOOT_M for _, unit_m in found["length"]) else None
-    return DepthColumns(row, depths, roles[0], hole_column(row), unit, length_m)
+    return DepthColumns(row, depths, roles[0], hole_column(row), unit, maybe_unit, length_m)
 
 
 def _states_a_unit(row: Row) -> bool:

@@ -11,7 +11,8 @@ FOOT_M = 0.3048
 METRES_PER = {
     **dict.fromkeys(("m", "metres", "meters", "metre", "meter", "metros", "mètres"), 1.0),
     **dict.fromkeys(("ft", "feet", "foot", "pies", "pés", "pieds", "fuß"), FOOT_M),
-    **dict.fromkeys(("cm", "centimetres", "centimeters"), 0.01),
+    **dict.fromkeys(("cm", "centimetres", "centimeters", "centímetros", "centimètres", "zentimeter"), 0.01),
+    **dict.fromkeys(("dm", "decimetres", "decimeters"), 0.1),
     **dict.fromkeys(("mm", "millimetres", "millimeters"), 0.001),
     **dict.fromkeys(("in", "inch", "inches"), 0.0254),
     **dict.fromkeys(("yd", "yards"), 3 * FOOT_M),
@@ -23,14 +24,21 @@ _INCH_MARK = re.compile(r'(?<=[(\[])["\u2033](?=[)\]])|["\u2033](?=\s*$)')
 _QUOTED = re.compile(r"""\s*['"\u2018].+""")
 # Not after a number, as in "spot 10 mm", which is a length and no statement about the table.
 _UNIT_WORD = re.compile(rf"(?<![\w.])(?<!\d )({'|'.join(unit for unit in METRES_PER if unit != 'in')})(?![\w/])")
-_OF_DEPTHS = re.compile(r"depth|interval|downhole|\bfrom\W+to\b|profund|tiefe|profondeur")
-_OF_ANYTHING = re.compile(r"\W*(?:(?:all|the|lengths?|measure\w*|values|units?|uom|logged|are|given|in|is)\W+)*")
+_OF_DEPTHS = re.compile(r"depth|interval|downhole|\bfrom\W+to\b|prof[ou]nd|tiefe|teufe")
+_OF_ANYTHING = re.compile(
+    r"\W*(?:(?:all|the|lengths?|measure\w*|values|units?|uom|einheit|unités?|unidad(?:es|e)?|logged|are|given|in|is)\W+)*"
+)
 _UNITS_KEY = re.compile(r"(?:depth|length)?(?:units|uom|unidade?s?|einheit|unités?)|(?:depth|length)unit")
 _NO_LENGTH = re.compile(
     r"\d|%|nm|nano|micro|[uµμ]m|refl|abs|count|percent|fraction|pp[mb]|metric|^\W*(?:si|r|none|-)\W*$"
 )
 _MENTIONS_FEET = re.compile(
-    r"(?<![a-z])(?:ft|feet|footage|imperial|pies|pés|pieds)(?![a-z])|\d['\u2019\u2032](?:\s|$)(?!\s*[\dnsew])"
+    r"(?<![a-z])(?:ft|feet|footage|imperial|pies|pés|pieds|piedi)(?![a-z])|фут|\d['\u2019\u2032](?:\s|$)(?!\s*[\dnsew])"
+)
+# A unit that is of no number, as it is in "spot 10 mm" and "spot (mm),10", nor part of a date or of cm-1.
+_OTHER_UNIT = re.compile(
+    r"(?:\b(?:in|en|em|i|w|v|в) |[(\[]|[:=] ?)(cm|mm|dm|см|мм|inch(?:es)?|(?:cent|mill)[ií]m[eè]t\w+)"
+    r"(?![\w/^.:\u2212-]+\w|[\w⁻])(?!\W*\d)"
 )
 
 
@@ -66,12 +74,14 @@ def unit_stated_in(rows: Iterable[Row]) -> float | None:
     return next(iter(units), None)
 
 
-def refuse_hints_of_feet(rows: Iterable[Row]) -> None:
-    """Refuse to assume metres under a title that speaks of feet, such as "Total depth 180 ft"."""
+def refuse_hints_of_a_unit(rows: Iterable[Row]) -> None:
+    """Refuse to assume metres under a title such as "Total depth 180 ft" or "Pit 4 (cm)", in any language."""
     for row in rows:
-        if _MENTIONS_FEET.search(_text(row)):
+        text = _text(row)
+        other = _OTHER_UNIT.search(text)
+        if unit := "feet" if _MENTIONS_FEET.search(text) else other and other[1]:
             raise InputError(
-                f"line {row.line} speaks of feet, but the depths have no unit; put it in the header, as in "
+                f"line {row.line} speaks of {unit}, but the depths have no unit; put it in the header, as in "
                 "from_ft or from_m"
             )
 

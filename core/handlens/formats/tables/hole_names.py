@@ -77,11 +77,17 @@ def infer_holes(pairs_m: Floats, columns: Mapping[str, Sequence[str]], fewest_in
     return HoleNames(best.names, best.heading)
 
 
-def holes_of(samples: Sequence[Details]) -> list[str | None]:
-    """Name each sample's hole as `infer_holes` does, leaving out those that do not count. Empty if there is one."""
+def holes_of(samples: Sequence[Details], spectra: Floats | None = None) -> list[str | None]:
+    """Name each sample's hole as `infer_holes` does, leaving out those that do not count. Empty if there is one.
+
+    With the samples' (n, bands) spectra, two holes that no column parts are refused.
+    """
     rows = [row for row, one in enumerate(samples) if one.from_m is not None and not one.set_aside]
     pairs_m = np.array([(samples[row].place.from_m, samples[row].place.to_m) for row in rows], float).reshape(-1, 2)
-    if not (found := infer_holes(pairs_m, as_columns([samples[row].columns for row in rows]))):
+    columns = as_columns([samples[row].columns for row in rows])
+    if not (found := infer_holes(pairs_m, columns)):
+        if spectra is not None:
+            refuse_unlike_passes(pairs_m, spectra[rows], columns)
         return []
     # A sample that is set aside belongs with the one above it.
     named = dict(zip(rows, found.names, strict=True))
@@ -94,28 +100,49 @@ def filled_down(cells: Iterable[str]) -> list[str]:
     return [above := cell or above for cell in cells]
 
 
-def names_repeats(heading: str) -> bool:
-    return re.fullmatch(f"(?:{_REPEATS})(?:id|no|nr|number)?", plain_label(heading)) is not None
+def compared_bands(reflectance: Floats) -> Floats:
+    """As few of the bands of (n, bands) spectra as show whether two are of one rock."""
+    return reflectance[:, :: max(1, reflectance.shape[1] // _BANDS_COMPARED)]
 
 
-def refuse_unlike_passes(pairs_m: Floats, reflectance: Floats) -> None:
-    """Refuse (n, bands) spectra that run down the same depths twice and find other rock there, as two holes would."""
+def refuse_unlike_passes(
+    pairs_m: Floats, reflectance: Floats, columns: Mapping[str, Sequence[str]], hole: str = ""
+) -> None:
+    """Refuse (n, bands) spectra that run down the same depths twice and find other rock there, as two holes would.
+
+    Rows that already have a hole's name are refused only if another column parts them, as a prospect's name may.
+    """
+    if any(re.fullmatch(f"(?:{_REPEATS})(?:id|no|nr|number)?", plain_label(heading)) for heading in columns):
+        return
+    if not (unlike := _count_unlike_passes(pairs_m, reflectance)):
+        return
+    if not hole:
+        raise InputError(
+            f"the rows run down the same depths again, and find other rock at {unlike} of them, as if of another "
+            "hole; add a column hole_id, or a column repeat if they are scans of one hole"
+        )
+    for heading, names in _candidates(columns):
+        if _parting(pairs_m, heading, names):
+            raise InputError(
+                f"the rows of {hole[:40]!r} find other rock at the same depths where {heading[:40]!r} changes; give "
+                "each hole a name of its own under hole_id, or add a column repeat if they are scans of one hole"
+            )
+
+
+def _count_unlike_passes(pairs_m: Floats, reflectance: Floats) -> int:
+    """Count the depths at which a later pass finds other rock, or return 0 if they are few."""
     order = np.lexsort((pairs_m[:, 1], pairs_m[:, 0]))
     again = (np.diff(pairs_m[order], axis=0) == 0).all(axis=1)
     later_pass = again & (np.diff(order) > 1)
     # Bad scans are repeated too, but here and there.
     if later_pass.sum() < max(4, len(order) / 4) or again.all():
-        return
-    shapes = reflectance[:, :: max(1, reflectance.shape[1] // _BANDS_COMPARED)].astype(float)
-    shapes = np.nan_to_num(shapes, posinf=0, neginf=0).clip(0, 10)
+        return 0
+    shapes = np.nan_to_num(compared_bands(reflectance).astype(float), posinf=0, neginf=0).clip(0, 1e9)
     shapes /= shapes.mean(axis=1, keepdims=True).clip(1e-9)
     steps = np.abs(np.diff(shapes[order], axis=0)).mean(axis=1)
     usual = np.median(np.abs(np.diff(shapes, axis=0)).mean(axis=1))
-    if (unlike := later_pass & (steps > max(_UNLIKE * usual, _LEAST_UNLIKE))).sum() > max(2, later_pass.sum() / 10):
-        raise InputError(
-            f"the rows run down the same depths again, and find other rock at {unlike.sum()} of them, as if of another "
-            "hole; add a column hole_id, or a column repeat if they are scans of one hole"
-        )
+    unlike = int((later_pass & (steps > max(_UNLIKE * usual, _LEAST_UNLIKE))).sum())
+    return unlike if unlike > max(2, later_pass.sum() / 10) else 0
 
 
 def _candidates(columns: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, list[str]]]:

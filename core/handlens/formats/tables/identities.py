@@ -13,6 +13,7 @@ from handlens.spectra.collection import Details
 
 _ROWS_AHEAD = 16
 _COUNTER = re.compile(r"\W*(?:id|no|number)?\W*", re.I)
+_DATE_OR_TIME = re.compile(r"\s*(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?:\d\d)(?:[ T:][\d:]+)?\s*$")
 
 
 class Identities:
@@ -80,6 +81,7 @@ class Identities:
         def merits(column: int) -> tuple[bool, bool, bool]:
             cells = [row.cells[column] for row in samples]
             varied, measured = len(set(cells)) > len(cells) / 2, any(is_number(c) and not c.isdecimal() for c in cells)
+            measured |= all(map(_DATE_OR_TIME.match, cells))
             return varied and not measured, bool(headings[column]), not all(map(is_number, filter(None, cells)))
 
         best = max((column for column in free if column < before), key=merits, default=None)
