@@ -25,10 +25,13 @@ _BAND = re.compile(
     rf"(\d+(?: \d{{3}})?(?:[.,]\d+)?(?:e[-+]?\d+)?)[ _]?([(\[]?(?:nm|[uµμ]m|{_PER_CM})[)\]]?|ref|abs)?\s*",
     re.I,
 )
+_Y_SETTING = r"(?:mode|units?|axis|ordinate|type)\W+"  # as in a title "Data mode: Abs"
 _QUANTITIES = {
     Quantity.LOG_RECIPROCAL: re.compile(r"log(?:10)? ?\(? ?1 ?/ ?r|-log(?:10)?\W*refl", re.I),
     Quantity.ABSORBANCE: re.compile(
-        r"absor[bv][aâe]n[czt]|\bextin[ck]tion|吸光度|(?:^|[_.])abs[._]?$|^abs ?[(\[]|^a ?[(\[]a\.?u\b", re.I
+        r"absor[bv][aâe]n[czt]|\bextin[ck]tion|吸光度|(?:^|[_.])abs[._]?$|^abs ?[(\[]|^a ?[(\[]a\.?u\b|"
+        rf"{_Y_SETTING}abs\W*$",
+        re.I,
     ),
     Quantity.SIGNAL: re.compile(
         r"radiance|(?:\b|_)(?:counts|DN|PSD)\b(?![-_ ]?\d)|\b(?:ir)?rad\.|\.(?:rad|irr)$|^rad_?$|^count$|"
@@ -36,10 +39,12 @@ _QUANTITIES = {
         re.I,
     ),
     Quantity.OTHER: re.compile(
-        r"transmi(?:tt?[aâ]n[cz]|ss?i[oó]n)|emissivity|kubelka|^k-m$|^% ?t$|^f\(r\)$|\.dv[12]$", re.I
+        r"transmi(?:tt?[aâ]n[cz]|ss?i[oó]n)|emissivity|kubelka|^k-m$|(?:^|\W)% ?t$|^f\(r\)$|\.dv[12]$", re.I
     ),
 }
-_QUANTITY_IN_A_TITLE = re.compile(r"absorbance|radiance|transmittance|emissivity|raw counts|log ?\(1/r", re.I)
+_QUANTITY_IN_A_TITLE = re.compile(
+    rf"absorb[aâ]n[cz]|radiance|transmitt?[aâ]nc|emissivity|raw counts|log ?\(1/r|{_Y_SETTING}(?:abs|% ?t)\W*$", re.I
+)
 _ANGSTROMS = re.compile(r"[(\[_ ](?:å|[aå]ngstr[oö]ms?)\W*$", re.I)
 _NO_SPECTRUM = re.compile(
     r"\W*(?:(?:refl\w*\W*_?)?(?:st(?:andar)?d?\W*_?(?:dev\w*|err\w*)|err(?:or|ors)?|uncertainty)|"

@@ -99,6 +99,8 @@ def test_repeated_scans_of_one_hole_are_still_averaged(save, header, cells):
         ("Diepte in cm\n" + table("depth", str), "line 1 speaks of cm"),
         ("Soil pit 4 (cm)\n" + table("depth", str), "line 1 speaks of cm"),
         (table("Prospect,Hole,from,to", halves("East,1", "West,1"), TWO), "'1' find other rock .* 'Prospect' changes"),
+        (table("depth,Units", lambda row: f"{row},{'' if row else 'ft'}"), "every row needs .* under 'Units'"),
+        (table("depth,Depth unit", lambda row: f"{row},fathom"), "every row needs .* under 'Depth unit'"),
         (table("interval", str), "line 2: '0' is not an interval"),
     ],
 )
@@ -143,6 +145,8 @@ def pair(row):
         (table("from,to,unit", lambda row: pair(row) + ",ft"), FOOT_M),
         (table("from,to,unit", lambda row: pair(row) + ",FT"), 1),
         (table("Depth", lambda row: f"{row}_{row + 1}"), 1),
+        (table("De (cm),A (cm)", pair), 0.01),
+        (table("from,to,Till,Tot", lambda row: pair(row) + ",yes,99"), 1),
         ("Units,%\n" + table("top,base", pair), 1),
         ("UOM,cm\n" + table("top,base", pair), 0.01),
         ("Units,ft\n" + table("from_m,to_m", pair), 1),
@@ -245,6 +249,11 @@ def test_logs_as_geologists_keep_them(save, text, units):
 def test_an_unclear_log_is_refused_with_the_cause(save, text, cause):
     with pytest.raises(InputError, match=cause):
         read_geology_log(save(text))
+
+
+def test_a_log_is_refused_if_only_its_first_row_has_a_unit(save):
+    with pytest.raises(InputError, match="every row needs"):
+        read_geology_log(save("from,to,units,rock\n0,40,ft,clay\n40,80,,schist\n"))
 
 
 def test_a_workbook_may_have_a_log_for_each_hole_beside_other_sheets(tmp_path):

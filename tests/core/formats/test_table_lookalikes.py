@@ -224,3 +224,14 @@ def test_a_mean_is_one_spectrum_whatever_stands_beside_it(save, header):
 def test_dates_do_not_name_spectra(save):
     text = rows(["Fecha", "Roca", *NM], ["2024-01-01", "a", *A], ["2024-01-02", "b", *B])
     assert handlens.read(save(text)).ids == ("a", "b")
+
+
+@pytest.mark.parametrize("title", ["Data mode:,Abs", "Y units: Abs", "Mode,%T", "Absorbancia"])
+def test_a_title_may_name_another_quantity(save, title):
+    with pytest.raises(InputError, match="not reflectance"):
+        handlens.read(save(f"{title}\n" + columns("nm,a,b", NM, A, B)))
+
+
+def test_a_relab_table_is_known_by_its_count_and_footer(save):
+    text = columns(str(NM.size), NM, A, SD, separator="  ") + "\nSample AB-CMP-001\n30 0\n"
+    assert handlens.read(save(text, "c1ab01.asc")).reflectance[0] == pytest.approx(A)

@@ -18,12 +18,13 @@ _OWN_NAME = re.compile(r"\.ASC\b")
 def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
     """Read one spectrum. Without RELAB's suffix or footer, the file is an ordinary table under a number."""
     text = read_instrument_text(file)
-    if file.suffix.lower() != ".tab" and not _OWN_NAME.search(text):
-        yield from layout.read(file, name, options)
-        return
     first, *lines = text.lstrip().splitlines()
     count = int(re.sub(r"\D", "", first) or 0)
     rows, footer = lines[:count], lines[count:]
+    has_footer = bool(footer) and not footer[0].strip() and any(re.search("[A-Za-z]", line) for line in footer)
+    if file.suffix.lower() != ".tab" and not has_footer and not _OWN_NAME.search(text):
+        yield from layout.read(file, name, options)
+        return
     if len(rows) < count or not all(row.strip() for row in rows) or (footer and _ROW.fullmatch(footer[0][:200])):
         raise InputError(f"the RELAB table does not have the {count} rows that its first line gives; is it cut off?")
     numbers = number_columns("\n" + "\n".join(rows) + "\n" * bool(footer or text.endswith("\n")), 1)

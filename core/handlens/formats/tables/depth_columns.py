@@ -20,8 +20,11 @@ _OF = "(?:depth|sample|samp|interval|geol|lith|litho|md|m|teufe|tiefe|profundida
 _IN = f"(?:(?:in)?({UNIT}))?(?:bgl|bgs|bsf|md|below(?:surface|collar|ground))?"
 _HOLE = "(?:drill|bore)?hole|[bd]h|ddh|collar|well|boring|sondaje|furo|bohrung|forage"
 _ROLES = {
-    "from": re.compile(f"{_OF}(?:from|top|upper|start|de|desde|von|van|från|fra|от)(?:depth)?{_IN}"),
-    "to": re.compile(f"{_OF}(?:to|base|bottom|lower|end|stop|até|hasta|bis|à|till?|до)(?:depth)?{_IN}"),
+    "from": re.compile(f"{_OF}(?:from|top|start|de|desde|von)(?:depth)?{_IN}"),
+    "to": re.compile(f"{_OF}(?:to|base|bottom|end|até|hasta|bis|à)(?:depth)?{_IN}"),
+    # These mean other things too, so they count only as a pair, side by side.
+    "maybe_from": re.compile(f"{_OF}(?:upper|da|van|från|fra|от)(?:depth)?{_IN}"),
+    "maybe_to": re.compile(f"{_OF}(?:lower|stop|until|a|tot|till?|до)(?:depth)?{_IN}"),
     "depth": re.compile(f"(?:sample|downhole|mid)?(?:depth|footage|profundidade?|tiefe|teufe|profondeur|глубина){_IN}"),
     "interval": re.compile(f"(?:depth|sample)?(?:interval|fromto)s?{_IN}|depthrange"),
     "length": re.compile(f"(?:sample|interval)?(?:length|thickness){_IN}"),
@@ -34,6 +37,7 @@ _HOLE_TITLE = re.compile(rf"\W*(?:{_HOLE})[ _]?(?:id|name|no|number)?\W+\S*\d", 
 _WITH_UNIT = re.compile(rf"(.*\d)\s*({UNIT}|['\u2019\u2032])\.?")
 _RANGE = re.compile(rf"([\d.,]+ ?(?:{UNIT}|['\u2019\u2032])?) ?(?:[-_~\u2013\u2014\u2212]|to|a|à|bis) ?([\d.,]+ ?\D*)")
 _GROUPED_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_LIKE_FEET = re.compile(r"\b(?:ft|feet)\b|^\s*[f']\s*$", re.I)
 NO_DEPTHS = "no depths found: the table needs from_m and to_m, or depth_m, with rows under them"
 _Column = tuple[int, float | None]  # its place, and the metres in its unit if the header gives one
 
@@ -76,6 +80,15 @@ class DepthColumns:
         except InputError as error:
             return replace(self, doubt=str(error))
         return replace(self, unit_m=unit_m)
+
+    def with_first_depth(self, row: Row) -> "DepthColumns":
+        """Assume no metres once the first sample shows that a column gives the depths' unit, known or not."""
+        if self.unit is None or is_missing(cell := cell_of(row, self.unit)):
+            return self
+        heading = self.header.cells[self.unit]
+        if _unit_in(row, self.unit) or "depth" in heading.lower() or _LIKE_FEET.search(cell):
+            return replace(self, doubt=f"every row needs m, cm, mm, ft, in or yd under {heading[:40]!r}")
+        return self
 
     def others(self) -> dict[int, str]:
         """The remaining columns' plain labels."""
@@ -147,6 +160,10 @@ def as_depth_header(row: Row, *, one_end: bool = False) -> DepthColumns | None:
             if match := pattern.fullmatch(label):
                 unit_m = METRES_PER[match[1]] if match.lastindex else FOOT_M if "footage" in label else None
                 found[role].append((column, unit_m))
+    if not (found["from"] and found["to"]):
+        tops, bases = found["from"] or found["maybe_from"], found["to"] or found["maybe_to"]
+        if pair := next(((top, base) for top in tops for base in bases if base[0] == top[0] + 1), None):
+            found["from"], found["to"] = [pair[0]], [pair[1]]
     alone = [role for role in ("depth", *(("from", "to") if one_end else ()), "interval") if found[role]]
     roles = ["from", "to"] if found["from"] and found["to"] else alone[:1]
     # "Depth,120 m" is a title, even above a header that is no wider.

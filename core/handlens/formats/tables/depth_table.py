@@ -57,6 +57,7 @@ def _find_columns(rows: Iterator[Row], one_end: bool) -> tuple[DepthColumns, Ite
         elif columns:
             below.append(row)
             if columns.has_depth(row) and not is_comment(row):
+                columns = columns.with_first_depth(row)
                 break
             columns = columns.with_units_in(row)
         seen.append(row)

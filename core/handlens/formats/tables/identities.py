@@ -65,6 +65,7 @@ class Identities:
         """Take the depths' unit from the rows between the header and the first depth, and return that one's line."""
         for row in below:
             if not (depths := self.details.depths) or depths.has_depth(self._cells_beside(row)):
+                self.details.depths = depths and depths.with_first_depth(self._cells_beside(row))
                 return row.line
             self.details.depths = depths.with_units_in(self._cells_beside(row)).with_titles([row])
         return 0
