@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from handlens.api import identify
     from handlens.formats import read
     from handlens.formats.index_table import read_indices
+    from handlens.grades.file import read_grades
     from handlens.holes.scan import find_boundaries
     from handlens.identification.alteration import read_rules
     from handlens.identification.answer import Answer, Answers
@@ -34,6 +35,7 @@ __all__ = [
     "identify",
     "load_model",
     "read",
+    "read_grades",
     "read_indices",
     "read_rules",
 ]
@@ -48,6 +50,7 @@ _HOMES = {
     "identify": "api",
     "load_model": "inference.model",
     "read": "formats",
+    "read_grades": "grades.file",
     "read_indices": "formats.index_table",
     "read_rules": "identification.alteration",
 }

@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike
 
 from handlens.errors import InputError
 from handlens.formats.index_table import read_indices
+from handlens.grades.file import read_grades
+from handlens.grades.instruments import taken_by
+from handlens.grades.model import GradeModel
 from handlens.identification.alteration import Rule, read_rules
 from handlens.identification.answer import Answer, Answers
 from handlens.identification.identifier import Identifier
@@ -28,6 +31,8 @@ class Options(TypedDict, total=False):
     minerals: Iterable[str] | None
     rules: Sequence[Rule] | _File | None
     indices: Sequence[OwnIndex] | _File | None
+    grades: GradeModel | _File | None
+    instrument: str | None
     wavelength_error_nm: float | None
     saturated: bool
 
@@ -38,6 +43,7 @@ def load_identifier(
     minerals: Iterable[str] | None = None,
     rules: Sequence[Rule] | _File | None = None,
     indices: Sequence[OwnIndex] | _File | None = None,
+    grades: GradeModel | _File | None = None,
 ) -> Identifier:
     """Load and check everything that answers depend on. The arguments are those of `identify`."""
     model = model if isinstance(model, Model) else load_model(model)
@@ -47,6 +53,7 @@ def load_identifier(
         minerals if minerals is None or isinstance(minerals, str) else tuple(minerals),
         read_rules(rules, model) if isinstance(rules, str | os.PathLike) else rules,
         read_indices(indices, model) if isinstance(indices, str | os.PathLike) else indices or (),
+        read_grades(grades) if isinstance(grades, str | os.PathLike) else grades,
     )
 
 
@@ -65,6 +72,8 @@ def identify(
     minerals: Iterable[str] | None = None,
     rules: Sequence[Rule] | _File | None = None,
     indices: Sequence[OwnIndex] | _File | None = None,
+    grades: GradeModel | _File | None = None,
+    instrument: str | None = None,
     wavelength_error_nm: float | None = None,
     saturated: bool = False,
 ) -> Answer | Answers:
@@ -81,6 +90,8 @@ def identify(
         minerals: Minerals or groups that may be named, beside the preset's.
         rules: Alteration rules from `read_rules`, or their file, in place of the shipped ones.
         indices: Your own indices from `read_indices`, or their file, beside the shipped ones.
+        grades: A calibration from `read_grades`, or its file, by which to estimate grades.
+        instrument: The model and serial number, for `grades`, in place of what the spectra say.
         wavelength_error_nm: How far the axis may be off, if that has been measured. Without it, names allow for
             10 nm and error bars for 1 nm.
         saturated: Whether the instrument reported saturation.
@@ -96,5 +107,7 @@ def identify(
     else:
         assert reflectance is not None
         spectra = unnamed(wavelength_nm, reflectance, saturated=saturated)
-    answers = load_identifier(model, preset, minerals, rules, indices).answers(spectra, wavelength_error_nm)
+    if instrument:
+        spectra = taken_by(instrument, spectra)
+    answers = load_identifier(model, preset, minerals, rules, indices, grades).answers(spectra, wavelength_error_nm)
     return answers[0] if reflectance is not None and np.ndim(reflectance) == 1 else answers

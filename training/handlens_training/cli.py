@@ -13,6 +13,7 @@ from handlens.cli.guards import CommandGroup, check_outputs
 from handlens.errors import HandlensError, InputError
 from handlens.files import whole_file
 from handlens.identification.candidates import plain_name
+from handlens_training.grades.commands import grades, level
 from handlens_training.push import push, rollback
 from handlens_training.recipes.reading import load_recipe
 from handlens_training.study.rows import NETWORKS, PRESETS
@@ -55,7 +56,7 @@ _training_options = _options(
 )
 
 
-@click.group(cls=CommandGroup, commands=[push, rollback])
+@click.group(cls=CommandGroup, commands=[grades, level, push, rollback])
 @click.version_option(package_name="handlens")
 def main() -> None:
     """Train, judge and send the models that Handlens runs."""

@@ -4,10 +4,11 @@ from typing import Any
 
 from kivy.metrics import dp
 
+from handlens.grades.estimate import HEADING
 from handlens.identification.findings import Mineral
 from handlens.store.records import Entry, Standing
 from handlens_companion.widgets import paint, theme
-from handlens_companion.widgets.layout import Text, notice, remark
+from handlens_companion.widgets.layout import Text, caption, fact, notice, remark
 from handlens_companion.widgets.paint import Area
 from handlens_companion.widgets.surface import Painted
 from handlens_companion.wording import capital, mineral_name, minerals_line
@@ -60,6 +61,14 @@ def mineral_lines(entry: Entry, first_size_dp: float = theme.TITLE - 1) -> list[
     options = {"confirmed": bool(entry.confirmed), "with_share": len(found.minerals) > 1}
     sizes_dp = [first_size_dp, *[theme.BODY + 2] * (len(found.minerals) - 1)]
     return [MineralLine(mineral, size_dp, **options) for mineral, size_dp in zip(found.minerals, sizes_dp, strict=True)]
+
+
+def grade_lines(entry: Entry) -> list[Any]:
+    """Widgets that show a scan's estimated grades, and why any are withheld."""
+    estimates = entry.answer.estimates
+    given = [fact(name, str(grade)) for name, grade in estimates.given.items()]
+    withheld = [remark(f"No estimate of {phrase}.") for phrase in estimates.describe_withheld()]
+    return [*[caption(f"{HEADING} · 90% intervals")] * bool(given), *given, *withheld]
 
 
 def warnings(entry: Entry) -> list[Any]:

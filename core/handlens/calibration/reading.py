@@ -22,6 +22,10 @@ class Instrument:
     wavelength_nm: Floats
     saturation_counts: float | None = None
 
+    @property
+    def name(self) -> str:
+        return f"{self.model} {self.serial_number}"
+
     def is_same_unit(self, other: "Instrument") -> bool:
         """Whether both are one unit with one factory axis. A calibration or a white holds for no other."""
         names, other_names = ((each.driver, each.model, each.serial_number) for each in (self, other))

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,12 +18,12 @@ from handlens.errors import HandlensError, InputError, describe_error
 from handlens.formats.options import ReadOptions
 
 if TYPE_CHECKING:
-    from handlens.holes.describing.mineralogy import Identify
     from handlens.holes.finding.search import ContactSearch
     from handlens.holes.hole import Hole
+    from handlens.identification.answer import Answer
     from handlens.plots.strip_log import Layout
 
-_TRACKS = "colour, hull, minerals, al-oh, scan, rescan, clusters, log, domains, contacts"
+_TRACKS = "colour, hull, minerals, al-oh, grades, scan, rescan, clusters, log, domains, contacts"
 
 
 @click.command()
@@ -50,6 +50,7 @@ _TRACKS = "colour, hull, minerals, al-oh, scan, rescan, clusters, log, domains, 
 @click.option("--preset", metavar="DEPOSIT", help="Name only this kind of deposit's minerals: see handlens identify.")
 @click.option("--minerals", metavar="A,B,...", help="The minerals or groups that may be named, beside the preset's.")
 @click.option("--rules", metavar="TOML", type=Path, help="Your own alteration rules: see handlens rules.")
+@click.option("--grades", metavar="FILE", type=Path, help="Estimate grades: see handlens-train grades.")
 @click.option("--no-minerals", is_flag=True, help="Load no model, which is faster on long holes.")
 @click.option("--domains", metavar="CSV", type=Path, help="Write a from/to table of the domains.")
 @click.option("--intervals", metavar="CSV", type=Path, help="Write a from/to table of every interval.")
@@ -78,6 +79,7 @@ def boundaries(
     preset: str | None,
     minerals: str | None,
     rules: Path | None,
+    grades: Path | None,
     no_minerals: bool,
     domains: Path | None,
     intervals: Path | None,
@@ -109,8 +111,8 @@ def boundaries(
     level, scanner = None if detail is None else detail_level(detail), _scanner(method, min_thickness, paper_options)
     if (own_log or recurrence or tracks or plot_scale) and not plot:
         raise InputError("--log, --recurrence, --tracks and --plot-scale are for the strip log; give --plot too")
-    if no_minerals and (minerals or rules):
-        raise InputError("--minerals and --rules need the model; leave out --no-minerals")
+    if no_minerals and (minerals or rules or grades):
+        raise InputError("--grades, --minerals and --rules need the model; leave out --no-minerals")
     if profiles and not as_json:
         raise InputError("--profiles adds to the JSON; give --json too")
     if plot:
@@ -119,11 +121,11 @@ def boundaries(
         layout = _layout(tracks, plot_scale)
         check_strip_log(plot, 1 if names else len(files))
     outputs = [out for out in (domains, intervals, plot) if out]
-    inputs = [*files, *filter(None, (depths, own_log, rules))]
+    inputs = [*files, *filter(None, (depths, own_log, rules, grades))]
     check_outputs(outputs, (file for path in inputs for file in (path, *files_read_with(path))), overwrite)
     echo = _echo_or_drop if outputs else click.echo
     units = read_geology_log(own_log) if own_log else None
-    identify = None if no_minerals else _identifier(model, preset, minerals, rules)
+    identify = None if no_minerals else _identifier(model, preset, minerals, rules, grades)
     domain_rows, interval_rows, pages, failures, done = [], [], [], list[str](), set[str]()
     for source, load in counted(_holes(files, names, depths, options, failures), "holes", prints=True):
         try:
@@ -139,7 +141,8 @@ def boundaries(
             _fail(failures, f"{source}: {error}")
             continue
         done.add(hole.name)
-        log = log_hole(search, level, identify, interval_indices=bool(intervals or (plot and layout.indices)))
+        of_hole = identify and partial(identify, instrument=hole.instrument if grades else None)
+        log = log_hole(search, level, of_hole, interval_indices=bool(intervals or (plot and layout.indices)))
         if as_json:
             echo(json.dumps(report.to_dict(log, clustered, profiles=profiles)))
         else:
@@ -174,13 +177,15 @@ def _scanner(
     return partial(scan_hole, min_thickness_m=min_thickness_m)
 
 
-def _identifier(model: str | None, preset: str | None, minerals: str | None, rules: Path | None) -> "Identify":
+def _identifier(
+    model: str | None, preset: str | None, minerals: str | None, rules: Path | None, grades: Path | None
+) -> "Callable[..., Sequence[Answer]]":
     """The function that names minerals, with its options checked before any hole is read."""
     from handlens.api import load_identifier
 
     loaded = handlens.load_model(model)
-    load_identifier(loaded, preset, minerals, rules)
-    return partial(handlens.identify, model=loaded, preset=preset, minerals=minerals, rules=rules)
+    calibration = load_identifier(loaded, preset, minerals, rules, grades=grades).grades
+    return partial(handlens.identify, model=loaded, preset=preset, minerals=minerals, rules=rules, grades=calibration)
 
 
 def _layout(tracks: str | None, scale: str | None) -> "Layout":

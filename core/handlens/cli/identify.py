@@ -32,6 +32,7 @@ _Result = tuple[Path, "Details", "Answer"]
 @click.option("--minerals", metavar="A,B,...", help="The minerals or groups that may be named, beside the preset's.")
 @click.option("--rules", "rules_path", metavar="TOML", type=Path, help="Your own alteration rules: see handlens rules.")
 @click.option("--indices", "indices_path", metavar="CSV", type=Path, help="Your own indices: see handlens indices.")
+@click.option("--grades", "grades_path", metavar="FILE", type=Path, help="Estimate grades: see handlens-train grades.")
 @click.option("--wavelength-error-nm", type=float, metavar="NM", help="How far the axis may be off, if measured.")
 @click.option("--plot", metavar="OUT", type=Path, help="Draw each scan with its evidence: .png, .svg or .pdf.")
 @click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
@@ -46,6 +47,7 @@ def identify(
     minerals: str | None,
     rules_path: Path | None,
     indices_path: Path | None,
+    grades_path: Path | None,
     wavelength_error_nm: float | None,
     plot: Path | None,
     overwrite: bool,
@@ -67,15 +69,16 @@ def identify(
         from handlens.plots.answer import check_plot
 
         check_plot(plot, 1)
-    check_outputs(outputs, chain(batch.inputs(), filter(None, [indices_path])), overwrite)
-    identifier = load_identifier(model_name, preset, minerals, rules_path, indices_path)
+    check_outputs(outputs, chain(batch.inputs(), filter(None, [indices_path, grades_path])), overwrite)
+    identifier = load_identifier(model_name, preset, minerals, rules_path, indices_path, grades_path)
     results = _results(
         batch, partial(identifier.answers, wavelength_error_nm=wavelength_error_nm), prints=not (out or as_csv)
     )
     if plot:
         results = _plotted(results, plot)
     if kind:
-        _write(results, kind, out, [key for index in identifier.indices for key in index.keys])
+        elements = [element.name for element in identifier.grades.elements] if identifier.grades else []
+        _write(results, kind, out, [key for index in identifier.indices for key in index.keys], elements)
     else:
         _print(results)
     batch.finish()
@@ -136,8 +139,11 @@ def _print(results: Iterator[_Result]) -> None:
         say("\n  ".join([name, *describe(answer)]))
 
 
-def _write(results: Iterator[_Result], kind: str, out: Path | None, own_indices: list[str]) -> None:
+def _write(
+    results: Iterator[_Result], kind: str, out: Path | None, own_indices: list[str], elements: list[str]
+) -> None:
     from handlens.exports.results import PLACE_COLUMNS, detail_fields, write_results
+    from handlens.grades.estimate import grade_columns
 
     if (first := next(results, None)) is None:
         return
@@ -146,7 +152,9 @@ def _write(results: Iterator[_Result], kind: str, out: Path | None, own_indices:
     )
     columns = ("id", "file", *PLACE_COLUMNS, "simulated", "note")
     with text_output(out) as file:
-        if not write_results(records, file, kind, columns, own_indices, own_columns=True):
+        if not write_results(
+            records, file, kind, columns, own_indices, own_columns=True, later_columns=grade_columns(elements)
+        ):
             raise InputError(f"none of the spectra has a position, so {out} was not written")
 
 

@@ -42,6 +42,7 @@ _KINDS = RESULT_KINDS + SPECTRUM_KINDS
 @click.option("--model", "model_name", metavar="NAME_OR_PATH", help="A shipped model or a bundle, if not the default.")
 @click.option("--preset", metavar="DEPOSIT", help="As for handlens identify.")
 @click.option("--indices", "indices_path", metavar="CSV", type=Path, help="As for handlens identify.")
+@click.option("--grades", "grades_path", metavar="FILE", type=Path, help="As for handlens identify.")
 @reading_files
 def import_files(
     files: tuple[Path, ...],
@@ -52,6 +53,7 @@ def import_files(
     model_name: str | None,
     preset: str | None,
     indices_path: Path | None,
+    grades_path: Path | None,
     options: ReadOptions,
 ) -> None:
     """Add the spectra of files and folders to a store, which is created if absent, and identify them.
@@ -63,7 +65,7 @@ def import_files(
     from handlens.store.importing import Importer
     from handlens.store.scans import ScanStore
 
-    identifier = load_identifier(model_name, preset, indices=indices_path)
+    identifier = load_identifier(model_name, preset, indices=indices_path, grades=grades_path)
     zone = None if offset_h is None else timezone(timedelta(hours=offset_h))
     batch = Batch(files, replace(options, details_needed=True))
     store_path = store_to_write(path)

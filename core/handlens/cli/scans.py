@@ -67,6 +67,7 @@ def list_scans(path: Path, as_json: bool, **terms: Any) -> None:
 @click.option("--preset", metavar="DEPOSIT", help="As for handlens identify.")
 @click.option("--minerals", metavar="A,B,...", help="As for handlens identify.")
 @click.option("--indices", "indices_path", metavar="CSV", type=Path, help="As for handlens identify.")
+@click.option("--grades", "grades_path", metavar="FILE", type=Path, help="As for handlens identify.")
 @click.option("--again", is_flag=True, help="Include scans whose newest answer is already this model's.")
 def reidentify(
     path: Path,
@@ -74,6 +75,7 @@ def reidentify(
     preset: str | None,
     minerals: str | None,
     indices_path: Path | None,
+    grades_path: Path | None,
     again: bool,
     **terms: Any,
 ) -> None:
@@ -87,7 +89,7 @@ def reidentify(
     from handlens.store.answering import answer_and_store
     from handlens.store.summary import stored_minerals
 
-    identifier = load_identifier(model_name, preset, minerals or None, indices=indices_path)
+    identifier = load_identifier(model_name, preset, minerals or None, indices=indices_path, grades=grades_path)
     done = changed = skipped = 0
     with existing_store(path) as store:
         for entry in tqdm(store.entries(search_in(store, terms)), unit=" scans", disable=None, leave=False):
@@ -95,6 +97,7 @@ def reidentify(
             if (
                 newest
                 and newest.model == identifier.model.identity
+                and (not identifier.grades or newest.answer.grade_model == identifier.grades.identity)
                 and not (again or preset or minerals or indices_path)
             ):
                 skipped += 1

@@ -21,6 +21,7 @@ _INDEX_PREFIX = "index_"
 # Every heading that the table of intervals can have, so that a user's column has one name whatever the options.
 _OWN_HEADING = re.compile(
     r"hole_id|from_m|to_m|simulated|domain|name|scans|flags|cluster|status|assemblage|alteration|indices_withheld"
+    r"|estimated_.*|grades_withheld|grade_model"
     rf"|(mineral|group|confidence|share)_\d|{_INDEX_PREFIX}.*|{'|'.join(series.key for series in SERIES_OF.values())}",
     re.IGNORECASE,
 )
@@ -96,4 +97,5 @@ def _mineral_cells(found: Answer | None) -> TableRow:
     cells |= {series.key: found.composition.get(series.key, "") for series in SERIES_OF.values()}
     cells["alteration"] = as_text(found.alteration.suggestion) if found.alteration else ""
     cells["indices_withheld"] = as_text(reasons_in_words(found.scalars_withheld))
+    cells |= {heading: as_cell(value) for heading, value in found.estimates.to_row().items()}
     return cells | {as_text(f"{_INDEX_PREFIX}{name}"): f"{value:.5g}" for name, value in found.scalars.items()}

@@ -10,10 +10,11 @@ from handlens.exports.spectra import envi_pair, write_columns, write_envi, write
 from handlens.exports.spool import spooling
 from handlens.files import check_output, whole_text_file
 from handlens.formats.marks import set_aside_by
+from handlens.grades.estimate import grade_columns
 from handlens.identification.answer import names_of
 from handlens.spectra.collection import SOMEWHERE_IN_THE_SWIR, Details, Spectra, in_ascending_order
 from handlens.spectra.place import NOWHERE, Role
-from handlens.store.browse import own_index_keys
+from handlens.store.browse import estimated_elements, own_index_keys
 from handlens.store.hole_names import short_origin
 from handlens.store.hole_work import HoleKey
 from handlens.store.holes import saved_work
@@ -77,7 +78,8 @@ def export_results(
     check_output(path, overwrite)
     with whole_text_file(path) as file:
         records = map(_Source(store).record, entries)
-        count = write_results(records, file, kind, _COLUMNS, own_index_keys(store), later_columns=_LATER_COLUMNS)
+        later = [*_LATER_COLUMNS, *grade_columns(estimated_elements(store))]
+        count = write_results(records, file, kind, _COLUMNS, own_index_keys(store), later_columns=later)
         if not count:
             raise InputError(f"there are no scans {'with a position ' if kind == 'geojson' else ''}to export")
     return count

@@ -35,6 +35,7 @@ class Hole(intervals.Intervals):
     decisions: Decisions = field(default_factory=Decisions)
     detail: float | None = None  # the level at which the geologist last logged it
     confirmed: dict[int, list[Sequence[str]]] = field(default_factory=dict)  # by interval: each scan's minerals
+    instrument: str = ""  # its model and serial number, or those of several joined by "and"
 
 
 def make_hole(

@@ -1,10 +1,12 @@
 """A hole as a geologist logs it: domains with their minerals, what changes at each contact, and what to rescan."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from handlens.arrays import Bools, Floats, Ints
+from handlens.grades.estimate import mean_estimates
 from handlens.holes.decisions import Decisions
 from handlens.holes.describing.advice import advise, quality_flags
 from handlens.holes.describing.changes import BandChange, band_changes, greatest_difference_nm
@@ -87,7 +89,9 @@ def log_from_answers(
         if intervals:
             pure = rock[~blended[rock]]
             parts = parts_of([intervals[row] for row in pure], lengths_m[pure])
-            answer = Answer("mixed") if parts else answers[place]
+            # The whole domain would be mined, so its grade is that of all its rock and not of its typical spectrum.
+            estimates = mean_estimates([intervals[row].estimates for row in rock], lengths_m[rock].tolist())
+            answer = replace(Answer("mixed") if parts else answers[place], estimates=estimates)
         unsampled_m, name = max(0.0, round(to_m - from_m - sampled_m[place], 4)), decisions.name_of(from_m, to_m)
         domains.append(Domain(from_m, to_m, rows, unsampled_m, means[place], answer, name, len(rock), parts))
     changes = [

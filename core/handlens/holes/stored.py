@@ -51,4 +51,5 @@ def hole_from_scans(
         simulated=any(measurement.simulated for measurement in measurements),
         confirmed=[scan.confirmed for scan in scans],
     )
-    return replace(hole, decisions=decisions or Decisions(), detail=detail)
+    names = {one.instrument.name for one in measurements}
+    return replace(hole, decisions=decisions or Decisions(), detail=detail, instrument=" and ".join(sorted(names)))

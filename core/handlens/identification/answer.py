@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex, overload
 
 from handlens.errors import InputError
+from handlens.grades.estimate import NO_ESTIMATES, Estimates, Grade
 from handlens.identification.findings import Alteration, Band, Mineral, Scalars
 from handlens.identification.minerals import group_of, is_in, is_only_a_group
 from handlens.identification.wording import WARNINGS
@@ -56,6 +57,7 @@ class Answer:
     id: str | None = None
     model: str = ""
     basis: Basis = field(default_factory=Basis, repr=False)
+    estimates: Estimates = field(default=NO_ESTIMATES, repr=False)
 
     @property
     def label(self) -> str:
@@ -93,6 +95,20 @@ class Answer:
     def scalars_withheld(self) -> dict[str, str]:
         """The reason for each index or class that applies to the minerals shown, and is not given."""
         return dict(self.basis.indices.withheld)
+
+    @property
+    def grades(self) -> dict[str, Grade | None]:
+        """Each element's estimate, or None where it is withheld. Without a grade file there are none."""
+        return dict(self.estimates.grades)
+
+    @property
+    def grades_withheld(self) -> dict[str, str]:
+        return dict(self.estimates.withheld)
+
+    @property
+    def grade_model(self) -> str:
+        """The identity of the grade file."""
+        return self.estimates.model
 
     @property
     def evidence(self) -> list[Band]:
@@ -139,6 +155,7 @@ class Answer:
             "warnings": self.warnings,
             "notes": self.notes,
             "model": self.model,
+            **self.estimates.to_dict(),
         }
 
     @classmethod
@@ -153,7 +170,8 @@ class Answer:
             Alteration(**saved["alteration"]) if saved.get("alteration") else None,
         )
         plain = {key: saved[key] for key in ("flags", "notes", "advice", "id", "model") if key in saved}
-        return cls(saved["status"], [Mineral(**one) for one in saved.get("minerals", ())], basis=basis, **plain)
+        minerals = [Mineral(**one) for one in saved.get("minerals", ())]
+        return cls(saved["status"], minerals, basis=basis, estimates=Estimates.from_dict(saved), **plain)
 
     def to_row(self) -> dict[str, Any]:
         """The answer as one row of a table, under the column names of `handlens identify --csv`."""
@@ -166,9 +184,8 @@ class Answer:
         for name, value in _rounded(self.scalars, 5).items():
             row |= {f"index_{name}": value, f"index_{name}_error": errors.get(name)}
         row |= self.composition | {"indices_withheld": reasons_in_words(self.scalars_withheld), "advice": self.advice}
-        return (
-            row | {key: "; ".join(getattr(self, key)) for key in ("flags", "warnings", "notes")} | {"model": self.model}
-        )
+        row |= {key: "; ".join(getattr(self, key)) for key in ("flags", "warnings", "notes")}
+        return row | {"model": self.model} | self.estimates.to_row()
 
     def to_pandas(self) -> "pd.Series[Any]":
         """The answer as a Series. It needs pandas, which Handlens does not install."""

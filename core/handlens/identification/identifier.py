@@ -6,8 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from handlens.arrays import Bools, Floats
+from handlens.arrays import Floats
 from handlens.errors import InputError
+from handlens.grades.instruments import instrument_name
+from handlens.grades.model import Condition, GradeModel
+from handlens.grades.treatments import by_measured_bands
 from handlens.identification import additions, iron, quality, rare_earths, wording
 from handlens.identification.alteration import Rule
 from handlens.identification.answer import Answer, Answers
@@ -34,6 +37,7 @@ class Identifier:
     minerals: Sequence[str] | None = None
     rules: Sequence[Rule] | None = None
     indices: Sequence[OwnIndex] = ()
+    grades: GradeModel | None = None
 
     def __post_init__(self) -> None:
         self._candidates()  # a mistyped name fails now, and not at the first rock
@@ -51,7 +55,11 @@ class Identifier:
         )
         answers = Answers()
         for start in range(0, len(spectra), _SPECTRA_PER_STEP):
-            answers += _answers(self.model, setting, candidates, axis, spectra[start : start + _SPECTRA_PER_STEP])
+            part = spectra[start : start + _SPECTRA_PER_STEP]
+            found = list(_answers(self.model, setting, candidates, axis, part))
+            if self.grades:
+                _add_estimates(self.grades, axis, part, found)
+            answers += found
         return answers
 
     def _candidates(self) -> Candidates | None:
@@ -64,7 +72,7 @@ def _answers(
     reflectance = usable_reflectance(spectra).astype(float, copy=False)
     cleaned, sunlit = axis.cleaner.clean(reflectance)
     verdicts: dict[int, Verdict] = {}
-    for rows, measured in _by_measured_bands(~np.isnan(cleaned)):
+    for rows, measured in by_measured_bands(~np.isnan(cleaned)):
         part = axis_for(axis.wavelength_nm[measured], model.bundle.preprocessing)
         verdicts |= zip(rows, _verdicts(model, setting, candidates, part, cleaned[rows][:, measured]), strict=True)
     clipped = quality.saturated_rows(reflectance)
@@ -84,18 +92,22 @@ def _answers(
         )
 
 
+def _add_estimates(grades: GradeModel, axis: Axis, spectra: Spectra, answers: list[Answer]) -> None:
+    """A rock needs no named mineral to have a grade: the calibration judges for itself what it knows."""
+    conditions = [
+        Condition(instrument_name(details), answer.status == "saturated", "wet" in answer.flags)
+        for details, answer in zip(spectra.details, answers, strict=True)
+    ]
+    cleaned, _ = axis.cleaner.clean(usable_reflectance(spectra).astype(float, copy=False))
+    for answer, estimates in zip(answers, grades.estimate(axis.wavelength_nm, cleaned, conditions), strict=True):
+        answer.estimates = estimates
+
+
 def _notes_from(details: Details) -> list[str]:
     notes = list(details.warnings)
     if details.saturated and details.saturated != SOMEWHERE_IN_THE_SWIR:
         notes.append(f"The file reports saturation in {', '.join(details.saturated)}, which was not used.")
     return notes + ["The data set's final mask excludes this sample."] * details.masked
-
-
-def _by_measured_bands(measured: Bools) -> Iterator[tuple[list[int], Bools]]:
-    rows_of: dict[bytes, list[int]] = {}
-    for row, bands in enumerate(measured):
-        rows_of.setdefault(bands.tobytes(), []).append(row)
-    return ((rows, measured[rows[0]]) for rows in rows_of.values())
 
 
 def _verdicts(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+from handlens.grades.estimate import HEADING, Estimates
 from handlens.identification.answer import Answer
 from handlens.identification.findings import OWN_PREFIX, Band, Mineral
 
@@ -40,6 +41,7 @@ def describe(answer: Answer) -> list[str]:
     if not answer.minerals:
         lines.append(f"No answer: {answer.status.replace('_', ' ')}. {answer.advice}")
     lines += [f"Warning: {warning}" for warning in answer.warnings]
+    lines += describe_grades(answer.estimates)
     lines += map(" ".join, describe_scalars(answer.scalars, answer.scalar_errors, answer.composition))
     lines += [f"Withheld: {phrase}" for phrase in describe_withheld(answer.scalars_withheld)]
     if alteration := answer.alteration:
@@ -57,6 +59,13 @@ def describe_mineral(mineral: Mineral, *, with_share: bool) -> str:
         label += f" ({mineral.group})"
     share = f", spectral share {mineral.share:.0%}" if with_share and mineral.share is not None else ""
     return f"{label}, confidence {mineral.confidence:.0%}{share}"
+
+
+def describe_grades(estimates: Estimates) -> list[str]:
+    """The estimated grades with their intervals, and then the reasons for any that are withheld."""
+    lines = [f"  {name} {grade}" for name, grade in estimates.given.items()]
+    heading = [f"{HEADING} (90% intervals):"] if lines else []
+    return heading + lines + [f"No estimate of {phrase}" for phrase in estimates.describe_withheld()]
 
 
 def describe_scalars(

@@ -55,7 +55,7 @@ class Bundle:
         fields["outputs"] = {name: value for name, value in fields["outputs"].items() if value != {}}
         # In the oldest format that holds it, so that a copy keeps its checksum.
         fields = {"format_version": FORMAT_VERSION if self.outputs.families or self.outputs.ceilings else 1} | fields
-        manifest = json.dumps(fields | {"sha256": _checksum(fields, self.network)}, indent=1)
+        manifest = json.dumps(fields | {"sha256": checksum_of(fields, self.network)}, indent=1)
         with whole_file(path) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
             # A bare ZipInfo has a fixed date, so that the same model gives the same file.
             archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest, zipfile.ZIP_DEFLATED)
@@ -73,13 +73,13 @@ def read_bundle(path: str | os.PathLike[str]) -> Bundle:
 def parse_bundle(file: IO[bytes], path: str) -> Bundle:
     """Read and check a bundle from an open file, which `path` names in errors."""
     try:
-        _require_within(file.seek(0, os.SEEK_END), LARGEST_BUNDLE_BYTES, "it")
+        require_within(file.seek(0, os.SEEK_END), LARGEST_BUNDLE_BYTES, "it")
         with zipfile.ZipFile(file) as archive:
-            manifest = json.loads(_member(archive, _MANIFEST, _LARGEST_MANIFEST_BYTES))
-            network = _member(archive, _NETWORK, LARGEST_BUNDLE_BYTES)
+            manifest = json.loads(read_member(archive, _MANIFEST, _LARGEST_MANIFEST_BYTES))
+            network = read_member(archive, _NETWORK, LARGEST_BUNDLE_BYTES)
         if manifest["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise BundleError(f"{path}: bundle format {manifest['format_version']} needs a later release of Handlens")
-        if (checksum := manifest.pop("sha256")) != _checksum(manifest, network):
+        if (checksum := manifest.pop("sha256")) != checksum_of(manifest, network):
             raise ValueError("its checksum does not match")
         preprocessing, outputs = Preprocessing(**manifest["preprocessing"]), Outputs(**manifest["outputs"])
         name, training, figures = manifest["name"], manifest["training"], manifest["figures"]
@@ -91,9 +91,9 @@ def parse_bundle(file: IO[bytes], path: str) -> Bundle:
         raise BundleError(f"{path}: not a usable model bundle: {error}") from error
 
 
-def _member(archive: zipfile.ZipFile, name: str, largest_bytes: int) -> bytes:
+def read_member(archive: zipfile.ZipFile, name: str, largest_bytes: int) -> bytes:
     member = archive.getinfo(name)
-    _require_within(member.file_size, largest_bytes, name)
+    require_within(member.file_size, largest_bytes, name)
     # zipfile bounds what deflate expands to, but only when asked for a number of bytes.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"{name} is not compressed with deflate")
@@ -101,11 +101,11 @@ def _member(archive: zipfile.ZipFile, name: str, largest_bytes: int) -> bytes:
         return file.read(member.file_size)
 
 
-def _require_within(size_bytes: int, largest_bytes: int, what: str) -> None:
+def require_within(size_bytes: int, largest_bytes: int, what: str) -> None:
     if size_bytes > largest_bytes:
         raise ValueError(f"{what} is larger than the limit of {largest_bytes // 10**6} MB")
 
 
-def _checksum(manifest: dict[str, Any], network: bytes) -> str:
+def checksum_of(manifest: dict[str, Any], network: bytes) -> str:
     """The SHA-256 of the network and the manifest too: a changed class list would misname every scan."""
     return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode() + network).hexdigest()

@@ -79,14 +79,20 @@ class Client:
 
         The handheld switches only once the bundle has passed every check.
         """
-        # A refusal in the middle of an upload would look like a lost connection, so it is asked for beforehand.
-        self.connection.request("POST", "/model/offer", {"size_bytes": size_bytes})
-        upload = bundle, size_bytes
-        return State.from_json(self.connection.request("PUT", "/model", upload=upload, takes_s=_LONGEST_INSTALL_S))
+        return self._push("/model", bundle, size_bytes)
 
     def roll_back_model(self) -> State:
         fields = {"model": self.state().model}
         return State.from_json(self.connection.request("POST", "/model/rollback", fields, takes_s=_LONGEST_INSTALL_S))
+
+    def push_grades(self, file: IO[bytes], size_bytes: int) -> State:
+        """Install a grade file on the handheld, as `push_model` does a bundle."""
+        return self._push("/grades", file, size_bytes)
+
+    def roll_back_grades(self) -> State:
+        """Go back to the grade file before this one, or to none."""
+        fields = {"grades": self.state().grades or "none"}
+        return State.from_json(self.connection.request("POST", "/grades/rollback", fields, takes_s=_LONGEST_INSTALL_S))
 
     def unpair(self) -> None:
         """Revoke this client's token."""
@@ -100,6 +106,12 @@ class Client:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _push(self, path: str, file: IO[bytes], size_bytes: int) -> State:
+        # A refusal in the middle of an upload would look like a lost connection, so it is asked for beforehand.
+        self.connection.request("POST", f"{path}/offer", {"size_bytes": size_bytes})
+        upload = file, size_bytes
+        return State.from_json(self.connection.request("PUT", path, upload=upload, takes_s=_LONGEST_INSTALL_S))
 
     def _command(self, path: str, prompt: str | None = None, **fields: Any) -> State:
         now = self.state()

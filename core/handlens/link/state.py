@@ -35,6 +35,7 @@ class State:
     prompt: the next step in words. `title` and `text` are the notice or the answer on its screen.
     references_needed: why it wants a dark and white, or None if it has them. They were taken `white_age_min` ago.
     model: the identity of the model in use. `earlier_model` is the one that a roll-back leads to.
+    grades, earlier_grades: the same for the grade file. A roll-back from the first one leads to none.
     time_source: the clock that it trusts, or None if it needs to be given the time.
     last_change: rises when there is something to sync. `last_scan` is the id of the latest scan.
     version: differs whenever anything above does.
@@ -60,6 +61,8 @@ class State:
     time_source: str | None
     last_change: int
     last_scan: str | None
+    grades: str | None = None
+    earlier_grades: str | None = None
     version: str = field(default="", compare=False)
     uptime_s: float = field(default=0.0, compare=False)
 

@@ -26,12 +26,24 @@ from handlens.plots import tracks
 from handlens.plots.track_kinds import Strip, Track, rows_at_pixels
 
 MOST_PAGES = {".png": 1, ".pdf": 200}
-TRACK_NAMES = ("colour", "hull", "minerals", "al-oh", "scan", "rescan", "clusters", "log", "domains", "contacts")
+TRACK_NAMES = (
+    "colour",
+    "hull",
+    "minerals",
+    "al-oh",
+    "grades",
+    "scan",
+    "rescan",
+    "clusters",
+    "log",
+    "domains",
+    "contacts",
+)
 _INCHES_PER_M = 1000 / 25.4
 _WIDTH_INCHES, _PAGE_INCHES = 0.42 * _INCHES_PER_M, 0.297 * _INCHES_PER_M  # A3
 _TOP_INCHES, _BOTTOM_INCHES, _PANEL_INCHES, _TALLEST_INCHES, _DOTS_PER_INCH = 0.8, 1.4, 3.8, 150, 110
 _TRACK_INCHES = _PAGE_INCHES - _TOP_INCHES - _BOTTOM_INCHES
-_LEGEND_COLUMNS = 11
+_LEGEND_COLUMNS, _MOST_GRADE_TRACKS = 11, 4
 _CONTACTS = Track("Contacts", "", 3.8)  # in words, which on the tablet are in the list
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a hole's name is text, even with dollar signs in it
@@ -140,7 +152,7 @@ def _draw_tracks(
     log, page_inches = content.log, _TOP_INCHES + inches + _BOTTOM_INCHES
     rows = rows_at_pixels(log.hole, top_m, base_m, round(inches * drawing.PIXELS_PER_INCH))
     drawn = np.union1d(rows[rows >= 0], [0])
-    shown = [track for name in layout.tracks if (track := _track(name, content, drawn))] or [_CONTACTS]
+    shown = [track for name in layout.tracks for track in _tracks(name, content, drawn)] or [_CONTACTS]
     margins = {"left": 0.055, "right": 0.99, "wspace": 0.09}
     margins |= {"bottom": _BOTTOM_INCHES / page_inches, "top": 1 - _TOP_INCHES / page_inches}
     widths = [track.width for track in shown]
@@ -159,6 +171,12 @@ def _draw_tracks(
     )
     if key := drawing.mineral_key([group for track in shown if isinstance(track, Strip) for group in track.groups]):
         part.legend(handles=key, loc="lower center", ncols=_LEGEND_COLUMNS, frameon=False)
+
+
+def _tracks(name: str, content: StripLog, rows: Ints) -> Sequence[Track]:
+    if name == "grades":
+        return [*tracks.grades(content.log.intervals or [], content.log.hole).values()][:_MOST_GRADE_TRACKS]
+    return [track] if (track := _track(name, content, rows)) else []
 
 
 def _track(name: str, content: StripLog, rows: Ints) -> Track | None:

@@ -84,6 +84,20 @@ def index(name: str, subtitle: str, intervals: Sequence[Answer], hole: Hole) -> 
     return Graph(name.removeprefix(OWN_PREFIX), subtitle, 1.4, [curve], False, decimals)
 
 
+def grades(intervals: Sequence[Answer], hole: Hole) -> dict[str, Graph]:
+    """A track for each element that has estimates: a dot for each, between the paler limits of its interval."""
+    given = [found.estimates.given for found in intervals]
+    graphs = {}
+    for name, unit in {name: grade.unit for own in given for name, grade in own.items()}.items():
+        curves = [
+            Curve("", colour, np.array([getattr(own.get(name), part, np.nan) for own in given]), hole.middle_m)
+            for part, colour in (("low", palette.SKY), ("high", palette.SKY), ("value", palette.INDIGO))
+        ]
+        decimals = int(np.clip(1 - np.floor(np.log10(np.nanmax(abs(curves[1].values)) + 1e-9)), 0, 4))
+        graphs[name] = Graph(f"Est. {name}", f"{unit} (not assays)".lstrip(), 1.3, curves, False, decimals)
+    return graphs
+
+
 def al_oh(log: HoleLog, rows: Ints) -> Graph | None:
     """The Al-OH band's position as measured, with no model. Where two minerals share it, it follows their amounts."""
     hole = log.hole

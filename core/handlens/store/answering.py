@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from handlens.grades.instruments import taken_by
 from handlens.identification.answer import Answer
 from handlens.identification.identifier import Identifier
 from handlens.spectra.collection import unnamed
@@ -49,7 +50,7 @@ def identify_scan(identifier: Identifier, scan: Scan, spots: Sequence[Scan] = ()
         one.calibration.uncertainty_nm if one.calibration else UNCHECKED_AXIS_ERROR_NM for one in measurements
     )
     mean = unnamed(axis_nm, np.mean(spectra, axis=0), saturated=measurements[0].saturated)
-    return Result(scan, identifier.answers(mean, error_nm)[0], len(measurements))
+    return Result(scan, identifier.answers(taken_by(scan.instrument, mean), error_nm)[0], len(measurements))
 
 
 def _worth_averaging(scan: Scan, spots: Sequence[Scan]) -> list[Scan]:

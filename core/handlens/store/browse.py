@@ -138,6 +138,14 @@ def own_index_keys(store: ScanStore) -> list[str]:
     return [key for (key,) in rows]
 
 
+def estimated_elements(store: ScanStore) -> list[str]:
+    """The elements of every grade file that has answered a stored scan."""
+    rows = store.query(
+        "SELECT DISTINCT key FROM answers, json_each(answer, '$.grades') WHERE instr(answer, '\"grade_model\"')"
+    )
+    return [key for (key,) in rows]
+
+
 @lru_cache(maxsize=2)
 def _newest_first(store: ScanStore, last_row: int | None) -> Ints:
     """Every row in the order of a list. Only a new scan, and so a new `last_row`, changes it."""

@@ -21,7 +21,13 @@ from handlens_device.controls.dialogues import (
     read_pages,
 )
 from handlens_device.controls.keys import Key
-from handlens_device.controls.model_menu import choose_preset, install_from_stick, model_notice, roll_back
+from handlens_device.controls.model_menu import (
+    choose_preset,
+    install_from_stick,
+    model_notice,
+    roll_back,
+    roll_back_grades,
+)
 from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.fieldwork.progress import Detour, Hole, metres, to_mm
 from handlens_device.fieldwork.skips import REASONS
@@ -127,6 +133,7 @@ class Menus:
             ("Model in use", partial(model_notice, models), True),
             ("Install a model from USB", partial(install_from_stick, models, self._probe), True),
             ("Go back a model", partial(roll_back, models), models.earlier),
+            ("Go back a grade file", partial(roll_back_grades, models), models.grades_identity),
         )
 
     def _details(self) -> Dialogue[Outcome]:

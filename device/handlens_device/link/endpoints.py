@@ -18,7 +18,7 @@ from handlens.store.exchange import Cursor, Merged, changes_after, lacking, merg
 from handlens.store.hole_changes import renames_a_hole
 from handlens.store.scans import ScanStore
 from handlens.validation import between, structure
-from handlens_device.handheld import NotNowError
+from handlens_device.handheld import Handheld, NotNowError
 from handlens_device.link import commands
 from handlens_device.link.handler import Context, Handler, RefusalError
 
@@ -49,6 +49,9 @@ def application(context: Context) -> Application:
         "/model": _Model,
         "/model/offer": _Offer,
         "/model/rollback": _RollBack,
+        "/grades": _Grades,
+        "/grades/offer": _Offer,
+        "/grades/rollback": _RollBackGrades,
         "/time": _Time,
         f"/({'|'.join(commands.COMMANDS)})": _Command,
     }
@@ -237,10 +240,13 @@ class _Model(_Switching):
             self._upload.write(chunk)
 
     async def put(self) -> None:
-        handheld, upload, self._upload = self.context.remote.handheld, self._upload, None
+        upload, self._upload = self._upload, None
         assert upload is not None
         with upload:
-            await self.switch(partial(handheld.models.install, upload, "the upload", handheld.probe.sensor_nm))
+            await self.switch(partial(self.install, self.context.remote.handheld, upload))
+
+    def install(self, handheld: Handheld, upload: IO[bytes]) -> None:
+        handheld.models.install(upload, "the upload", handheld.probe.sensor_nm)
 
     def on_connection_close(self) -> None:
         super().on_connection_close()
@@ -249,6 +255,17 @@ class _Model(_Switching):
     def on_finish(self) -> None:
         if self._upload:
             self._upload.close()
+
+
+class _Grades(_Model):
+    def install(self, handheld: Handheld, upload: IO[bytes]) -> None:
+        handheld.models.install_grades(upload, "the upload", handheld.probe.instrument)
+
+
+class _RollBackGrades(_Switching):
+    async def post(self) -> None:
+        models = self.context.remote.handheld.models
+        await self.switch(partial(models.roll_back_grades, commands.text(self.fields(), "grades")))
 
 
 class _RollBack(_Switching):

@@ -128,6 +128,8 @@ class Remote:
             wavelength_check=_check_state(probe.last_check) if probe.last_check else None,
             model=handheld.models.identifier.model.identity,
             earlier_model=handheld.models.earlier,
+            grades=handheld.models.grades_identity,
+            earlier_grades=handheld.models.earlier_grades,
             time_source=handheld.surroundings.clock.now().source,
             last_change=handheld.logbook.store.last_change(),
             last_scan=progress.last_scan,

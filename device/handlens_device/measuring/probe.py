@@ -83,6 +83,11 @@ class Probe:
         return self._cycle
 
     @property
+    def instrument(self) -> Instrument | None:
+        """The spectrometer that was last connected. Any thread may read it."""
+        return self._cycle.spectrometer.instrument if self._cycle else None
+
+    @property
     def sensor_nm(self) -> Floats | None:
         """The axis of the spectrometer that was last connected. Any thread may read it."""
         return self._cycle.spectrometer.instrument.wavelength_nm if self._cycle else None

@@ -3,6 +3,7 @@
 from PIL import Image
 from PIL.ImageDraw import ImageDraw
 
+from handlens.grades.estimate import Estimates
 from handlens.identification.findings import Mineral
 from handlens.store.answering import Result
 from handlens_device.screen import status_bar
@@ -18,6 +19,8 @@ _LEFT, _RIGHT = _MARGIN_PX, WIDTH_PX - _MARGIN_PX
 _TEXT_SIZES_PX = (18, 16, 15, 14, 13)
 _TITLE_COLOURS = {Tone.ASK: (INK, YELLOW), Tone.PROBLEM: (PAPER, RED)}
 _OPTIONS_SHOWN = 5
+_MINERALS_PX = (26 + 34, 36, 47, 68)  # what an answer needs, by its number of minerals
+_GRADE_PX, _GRADES_SHOWN = 19, 3
 _PAGE_SIZE_PX, _PAGE_LINES = 15, 7
 
 
@@ -157,6 +160,7 @@ def _draw_result(draw: ImageDraw, result: Result, top: int, bottom: int) -> None
         height_px = _STRIP_PX if width_px(caution, 13) <= _RIGHT - _LEFT else 2 * line_height_px(13)
         bottom -= height_px + 1
         _strip(draw, bottom, height_px, caution, (14, 13), INK, YELLOW)
+    bottom = _draw_grades(draw, answer.estimates, bottom, bottom - top - _MINERALS_PX[len(answer.minerals)])
     if answer.minerals:
         # Strongest first, and largest.
         for mineral, row_px in zip(answer.minerals, (36,) if len(answer.minerals) == 1 else (26, 21, 21), strict=False):
@@ -171,6 +175,21 @@ def _draw_result(draw: ImageDraw, result: Result, top: int, bottom: int) -> None
         top = write(draw, Box(_LEFT, top, _RIGHT, top + room_px), advice, (16, 15, 14, 13), INK, top=True) + 4
     if bottom - top - 2 >= LEAST_HEIGHT_PX and answer.status != "saturated":
         draw_spectrum(draw, Box(_LEFT, top + 1, _RIGHT, bottom - 1), answer)
+
+
+def _draw_grades(draw: ImageDraw, estimates: Estimates, bottom: int, room_px: int) -> int:
+    """Draw above `bottom` as many estimates as there is room for, and return their top. Details has them all."""
+    lines = [f"Est. {name} {grade}" for name, grade in estimates.given.items()]
+    lines += [f"No est. {phrase.partition(';')[0]}" for phrase in estimates.describe_withheld()]
+    shown = lines[: max(0, min(_GRADES_SHOWN, room_px // _GRADE_PX))]
+    if 0 < len(shown) < len(lines):
+        shown[-1] += f" +{len(lines) - len(shown)}"
+    top = bottom - len(shown) * _GRADE_PX
+    for row, line in enumerate(shown):
+        _strip(draw, top + row * _GRADE_PX, _GRADE_PX, line, (16, 15, 14, 13, 12), INK, PAPER)
+    if shown:
+        draw.line([(_LEFT, top), (_RIGHT, top)], INK)
+    return top
 
 
 def _draw_mineral(draw: ImageDraw, mineral: Mineral, top: int, row_px: int) -> int:

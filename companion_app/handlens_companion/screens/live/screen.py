@@ -38,6 +38,9 @@ class Latest:
     bottom_m: float | None
 
 
+_GRADE_LINES = 4  # the scan's own screen has the rest
+
+
 class LiveScreen(Screen):
     title = "Live"
 
@@ -131,7 +134,8 @@ class LiveScreen(Screen):
         marks = (Badge(*mark) for mark in answer.marks(scan))
         head = Row(title, *marks, PushButton("Open", partial(self.navigator.open_scan_by_id, scan.id)))
         self.chart.show(scan_curve(scan), answer.band_positions(scan))
-        self._newest.show(head, *answer.mineral_lines(scan, theme.HUGE - 2), *answer.warnings(scan)[:2], self.chart)
+        found = *answer.mineral_lines(scan, theme.HUGE - 2), *answer.grade_lines(scan)[:_GRADE_LINES]
+        self._newest.show(head, *found, *answer.warnings(scan)[:2], self.chart)
 
     def _resume(self) -> None:
         def done(_: object) -> None:

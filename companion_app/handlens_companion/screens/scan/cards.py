@@ -55,6 +55,11 @@ def minerals(scan: Scan, save: edits.Save) -> Card:
     return Card(Row(title, *badges), *answer.mineral_lines(scan), *map(remark, lines), Row(names and first, correct))
 
 
+def grades(scan: Scan) -> list[Card]:
+    """The card of estimated grades, for a scan that a grade file has answered."""
+    return [Card(*lines)] if (lines := answer.grade_lines(scan)) else []
+
+
 def indices(scan: Scan, find_like: Callable[[], object]) -> Card:
     found = scan.answer
     lines = [*(fact(*line) for line in index_lines(found)), *map(remark, withheld_lines(found))]
@@ -102,6 +107,7 @@ def details(scan: Scan, open_hole: Callable[[str, float | None], object]) -> Car
         fact("Sensor", f"{instrument.model} {instrument.serial_number}"),
         fact("Axis", f"Good to {calibration.uncertainty_nm:.1f} nm" if calibration else "Never checked"),
         scan.answers and fact("Model", scan.answers[-1].model),
+        scan.answer.grade_model and fact("Grades", scan.answer.grade_model),
         *map(remark, scan.model_answer.notes),
         hole and PushButton("Show in the hole", partial(open_hole, hole, scan.place.from_m), "hole", wide=True),
     )

@@ -107,7 +107,7 @@ class ScanScreen(Screen):
         self.plot.draw(scan)
         save = partial(self.save, scan)
         urgent = cards.urgent(scan, save)
-        found = [cards.minerals(scan, save), *answer.warnings(scan)]
+        found = [cards.minerals(scan, save), *answer.warnings(scan), *cards.grades(scan)]
         indices = cards.indices(scan, partial(self.navigator.find_like, scan))
         labels = cards.labels(scan, save, partial(self._tag, scan), self.services.drafts)
         details = cards.details(scan, self.navigator.open_hole)

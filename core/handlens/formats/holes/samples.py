@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
 from handlens.formats.tables.hole_names import infer_holes, refuse_unlike_passes
 from handlens.formats.tables.own_columns import as_columns
+from handlens.grades.instruments import instrument_name
 from handlens.holes.grids import on_one_grid, shared_bands
 from handlens.holes.hole import Hole, make_hole
 from handlens.holes.intervals import DEEPEST_M, around_points, metres
@@ -29,7 +31,7 @@ class Samples:
         self._runs: list[tuple[Floats, bytearray]] = []  # each of one axis
         self._warned: dict[str, list[float]] = defaultdict(list)
         self._columns: list[tuple[tuple[str, str], ...]] = []
-        self._simulated = False
+        self._simulated, self._instruments = False, set[str]()
 
     def add(self, wavelength_nm: Floats, reflectance: Floats, details: Details) -> None:
         """Add one sample. A saturated spectrum counts as none, since its shape is false."""
@@ -46,6 +48,7 @@ class Samples:
         self._pairs_m.extend((details.place.from_m, details.place.to_m))
         self._columns.append(details.columns)
         self._simulated |= details.simulated
+        self._instruments.add(instrument_name(details))
         for warning in details.warnings:
             self._warned[warning].append(details.place.from_m)
 
@@ -96,7 +99,7 @@ class Samples:
         for warning, depths_m in self._warned.items():
             notes.append(f"{len(depths_m)} sample(s), the first at {metres(min(depths_m))} m: {warning}")
         notes += _uncompared(wavelength_nm, np.isnan(reflectance))
-        return make_hole(
+        hole = make_hole(
             self._depths_m(),
             wavelength_nm,
             reflectance,
@@ -105,6 +108,7 @@ class Samples:
             simulated=self._simulated,
             columns=as_columns(self._columns),
         )
+        return replace(hole, instrument=" and ".join(sorted(self._instruments - {""})))
 
     def _run_arrays(self) -> list[tuple[Floats, Floats]]:
         return [(nm, np.frombuffer(values, self._number_type).reshape(-1, nm.size)) for nm, values in self._runs]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from statistics import median
 
 from handlens.arrays import Floats
+from handlens.grades.estimate import mean_estimates
 from handlens.holes.hole import ROWS_PER_STEP
 from handlens.identification.answer import Answer, Basis, names_of
 from handlens.identification.findings import MOST_MINERALS, Mineral, Scalars
@@ -57,7 +58,12 @@ def consensus(found: Sequence[Answer]) -> Answer:
     flags = [flag for flag, count in Counter(flag for one in found for flag in one.flags).items() if count >= half]
     if not minerals:
         usual = Counter(one.status for one in found).most_common(1)[0][0]
-        return Answer("ambiguous" if usual == "identified" else usual, [], flags)
+        return Answer(
+            "ambiguous" if usual == "identified" else usual,
+            [],
+            flags,
+            estimates=mean_estimates([one.estimates for one in found]),
+        )
     indices = {index: median(values) for index, values in readings.items() if len(values) >= half}
     classes = Counter(item for one in found for item in one.composition.items())
     composition = {key: words for (key, words), count in classes.items() if count > half}
@@ -69,7 +75,9 @@ def consensus(found: Sequence[Answer]) -> Answer:
     withheld = {key: withheld[key] for key in applies if key in wanted and key in withheld}
     alteration, votes = Counter(one.alteration for one in found).most_common(1)[0]
     basis = Basis(Scalars(indices, {}, composition, withheld), alteration=alteration if votes > half else None)
-    return Answer("identified", minerals, flags, basis=basis)
+    return Answer(
+        "identified", minerals, flags, basis=basis, estimates=mean_estimates([one.estimates for one in found])
+    )
 
 
 def _with_families(minerals: list[Mineral], found: Sequence[Answer]) -> list[Mineral]:

@@ -7,7 +7,7 @@ from handlens.holes.contacts import PLACED, Contact
 from handlens.holes.describing.domains import Change, Domain, HoleLog
 from handlens.holes.finding.clustering import Clusters
 from handlens.holes.intervals import metres, span
-from handlens.identification.report import describe_scalars, describe_withheld
+from handlens.identification.report import describe_grades, describe_scalars, describe_withheld
 
 _MOST_SPANS = 20
 _ANSWER_FIELDS = (
@@ -19,6 +19,9 @@ _ANSWER_FIELDS = (
     "composition",
     "flags",
     "alteration",
+    "grades",
+    "grades_withheld",
+    "grade_model",
 )
 
 
@@ -45,6 +48,7 @@ def describe(log: HoleLog, clusters: Clusters | None = None) -> list[str]:
         name = f", {domain.name}" if domain.name else ""
         lines.append(f"  {span(domain.from_m, domain.to_m, log.decimals)}{name}: {domain.description()}{unsampled}")
         if found := domain.answer:
+            lines += [f"      {line}" for line in describe_grades(found.estimates)]
             lines += [f"      {title} {words}" for title, words in describe_scalars({}, {}, found.composition)]
             lines += [f"      Withheld: {phrase}" for phrase in describe_withheld(found.scalars_withheld)]
             if alteration := found.alteration:

@@ -1,0 +1,1 @@
+"""Grades estimated from a spectrum, by a calibration on a site's own assays."""

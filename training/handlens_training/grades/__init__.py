@@ -1,0 +1,1 @@
+"""Calibrating grades on a site's own assays."""

@@ -1,0 +1,228 @@
+"""Tables of assays, as laboratories and databases send them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from handlens.arrays import Floats
+from handlens.errors import InputError
+from handlens.formats.delimited import TITLE_ROWS, Row, cell_of, has_decimal_commas, is_missing, padded
+from handlens.formats.labels import as_name, names_a_summary
+from handlens.formats.tables.depth_columns import DepthColumns, as_depth_header, hole_column, is_comment
+from handlens.formats.tables.depth_table import LARGEST_DEPTH_TABLE_BYTES
+from handlens.formats.tables.depth_units import plain_label
+from handlens.formats.tables.hole_names import filled_down
+from handlens.formats.tables.opening import tables_headed
+from handlens_training.grades.assay_cells import PARTS_PER_MILLION, name_and_unit, plain_unit, read_column
+
+_SAMPLE_HEADINGS = (
+    re.compile("samp(le)?(id|name|no|nr|number|code)"),
+    re.compile("sample(description)?s?"),
+    re.compile("(spectrum|scan|specimen|file)?(id|name)?"),
+)
+_ABOUT_THE_METHOD = re.compile(r"units?|uom|description|method|scheme|[lu]?(dl|lod|lor)|.*(detection|limit).*")
+_REPEAT = re.compile(r"(.+?)[\s_(-]+(?:dup|duplicate|rep|rpt|repeat|chk|check)\)?", re.I)
+
+
+class Label(NamedTuple):
+    """What an assay is of. Whatever the table does not say is empty or None."""
+
+    sample: str
+    hole: str
+    from_m: float | None
+    to_m: float | None
+    group: str
+
+    def __str__(self) -> str:
+        depths = "" if self.from_m is None else f"{self.from_m:g}-{self.to_m:g} m"
+        return self.sample or f"{self.hole} {depths}".strip()
+
+
+@dataclass(frozen=True, eq=False)
+class Assays:
+    """A grade by element for each label, with NaN for blanks. `notes` says what was done to the tables."""
+
+    labels: list[Label]
+    grades: dict[str, Floats]
+    units: dict[str, str]
+    notes: list[str]
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name share: case does not count, nor the zeros that a spreadsheet drops."""
+    key = " ".join(name.casefold().split())
+    return key.lstrip("0") or "0" if key.isdigit() else key
+
+
+def read_assays(files: Sequence[Path], elements: Sequence[str], group: str | None = None) -> Assays:
+    """Read the columns of these elements from every table that has any of them, and average repeats."""
+    parts, counts = list[Assays](), {element: Counter[str]() for element in elements}
+    for file in files:
+        try:
+            parts += _tables(file, elements, group, counts)
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from error
+    grades, units = {}, {}
+    for element in elements:
+        if not (found := [part.units[element] for part in parts if element in part.units]):
+            raise InputError(f"no table has a column {element!r}")
+        units[element] = found[0]
+        grades[element] = np.concatenate([_in_unit(part, element, found[0]) for part in parts])
+    notes = [f"{element}: {count:,} {what}." for element in elements for what, count in (+counts[element]).items()]
+    return _without_repeats(Assays([label for part in parts for label in part.labels], grades, units, notes))
+
+
+def _in_unit(part: Assays, element: str, unit: str) -> Floats:
+    if (own := part.units.get(element)) is None:
+        return np.full(len(part.labels), np.nan)
+    if own == unit:
+        return part.grades[element]
+    if not {own, unit} <= PARTS_PER_MILLION.keys():
+        raise InputError(f"{element} is in {unit or 'no unit'} in one table and {own or 'no unit'} in another")
+    return part.grades[element] * PARTS_PER_MILLION[own] / PARTS_PER_MILLION[unit]
+
+
+def _without_repeats(assays: Assays) -> Assays:
+    names = {name_key(label.sample) for label in assays.labels}
+    rows_of: dict[tuple[object, ...], list[int]] = defaultdict(list)
+    for row, label in enumerate(assays.labels):
+        repeat = _REPEAT.fullmatch(label.sample)
+        sample = name_key(repeat[1] if repeat and name_key(repeat[1]) in names else label.sample)
+        rows_of[(sample,) if label.from_m is None else (name_key(label.hole), label.from_m, label.to_m)].append(row)
+    if not (repeats := len(assays.labels) - len(rows_of)):
+        return assays
+    grades = {
+        element: np.array([_mean(values[rows]) for rows in rows_of.values()])
+        for element, values in assays.grades.items()
+    }
+    labels = [min((assays.labels[row] for row in rows), key=lambda one: len(one.sample)) for rows in rows_of.values()]
+    return Assays(labels, grades, assays.units, [*assays.notes, f"{repeats:,} repeat assays were averaged."])
+
+
+def _mean(values: Floats) -> float:
+    return float(known.mean()) if (known := values[np.isfinite(values)]).size else np.nan
+
+
+def _tables(
+    file: Path, elements: Sequence[str], group: str | None, counts: dict[str, Counter[str]]
+) -> Iterator[Assays]:
+    def is_header(row: Row) -> bool:
+        return len(row.cells) > 1 and any(_headed(row, element) for element in elements)
+
+    tables = tables_headed(file, is_header, LARGEST_DEPTH_TABLE_BYTES)
+    if not tables:
+        raise InputError(f"no sheet has a column {' or '.join(elements)}")
+    for table in tables.values():
+        rows = list(table.rows())
+        # A title may list the elements too, but the header also says what the rows are of.
+        headers = [place for place, row in enumerate(rows[:TITLE_ROWS]) if is_header(row)]
+        if not headers:
+            widest = max(rows[:TITLE_ROWS], key=lambda row: len(row.cells), default=Row(0, []))
+            raise InputError(f"there is no column {' or '.join(elements)}; it has {', '.join(widest.cells)[:300]}")
+        top = next((at for at in headers if as_depth_header(rows[at]) or _sample_column(rows[at]) is not None), None)
+        top = headers[0] if top is None else top
+        commas = "decimal" if has_decimal_commas(rows[top + 1 :]) else "thousands" if table.separator == "," else None
+        yield _table(rows[:top], rows[top], rows[top + 1 :], elements, group, commas, counts)
+
+
+def _headed(header: Row, element: str) -> list[int]:
+    """The columns with just this heading, or else with this name beside a unit. Case counts first: Co is not CO."""
+    headings = [cell.strip() for cell in header.cells]
+    names = [name_and_unit(heading)[0] for heading in headings]
+    tries = (
+        [at for at, text in enumerate(texts) if fold(text) == fold(element)]
+        for fold in (str, str.casefold)
+        for texts in (headings, names)
+    )
+    return next(filter(None, tries), [])
+
+
+def _column(header: Row, name: str) -> int | None:
+    if len(found := _headed(header, name)) > 1:
+        first, second = (header.cells[at].strip() for at in found[:2])
+        raise InputError(f"{first!r} and {second!r} could both be {name}; give the whole heading, or rename one")
+    return found[0] if found else None
+
+
+def _sample_column(header: Row) -> int | None:
+    labels = list(map(plain_label, header.cells))
+    found = (
+        at for pattern in _SAMPLE_HEADINGS for at, label in enumerate(labels) if label and pattern.fullmatch(label)
+    )
+    return next(found, None)
+
+
+def _table(
+    titles: list[Row],
+    header: Row,
+    below: list[Row],
+    elements: Sequence[str],
+    group: str | None,
+    commas: str | None,
+    counts: dict[str, Counter[str]],
+) -> Assays:
+    columns = {element: at for element in elements if (at := _column(header, element)) is not None}
+    sample, hole, depths = _sample_column(header), hole_column(header), as_depth_header(header)
+    if sample is None and not depths:
+        raise InputError("the table needs a column sample_id, or hole_id with from_m and to_m")
+    if (group_at := _column(header, group) if group else None) is None and group:
+        raise InputError(f"there is no column {group!r} to group by; it has {', '.join(header.cells)[:300]}")
+    about = list(takewhile(partial(_is_about_the_method, columns=[*columns.values()]), below))
+    units = {element: _unit(header, at, about, titles[-1:]) for element, at in columns.items()}
+    rows = [row for row in below[len(about) :] if not _is_remark(row, header, sample == 0)]
+    if depths:
+        for row in about:
+            depths = depths.with_units_in(row)
+        depths = replace(depths.with_titles(titles), decimal_commas=commas == "decimal")
+    holes = filled_down(_text(row, hole) for row in rows)
+    labels = []
+    for row, hole_name in zip(rows, holes, strict=True):
+        padded(row, len(header.cells))
+        from_m, to_m = _depths(depths, row)
+        # A standard or a blank has no depth, and is not of the hole above it.
+        own_hole = _text(row, hole) if from_m is None else hole_name
+        group_name = own_hole if group_at == hole and group else _text(row, group_at)
+        labels.append(Label(_text(row, sample), own_hole, from_m, to_m, group_name))
+    kept = [place for place, label in enumerate(labels) if label.sample or label.from_m is not None]
+    grades = {
+        element: read_column([(rows[place].line, cell_of(rows[place], at)) for place in kept], commas, counts[element])
+        for element, at in columns.items()
+    }
+    return Assays([labels[place] for place in kept], grades, units, [])
+
+
+def _text(row: Row, column: int | None) -> str:
+    return "" if column is None or is_missing(cell := cell_of(row, column)) else as_name(cell)
+
+
+def _depths(columns: DepthColumns | None, row: Row) -> tuple[float | None, float | None]:
+    if columns is None or not columns.has_depth(row):
+        return None, None
+    return replace(columns, hole=None).place(row)[1:]
+
+
+def _is_about_the_method(row: Row, columns: list[int]) -> bool:
+    """Whether a row under the header gives units, methods or detection limits."""
+    is_unit = (plain_unit(cell_of(row, at)) in PARTS_PER_MILLION for at in columns)
+    return bool(_ABOUT_THE_METHOD.fullmatch(plain_label(row.cells[0]))) or any(is_unit)
+
+
+def _unit(header: Row, column: int, about: list[Row], above: list[Row]) -> str:
+    beside = [plain_unit(cell_of(row, column)) for row in (*about, *above)]
+    known = [unit for unit in beside if unit in PARTS_PER_MILLION]
+    stated = [cell_of(row, column) for row in about if plain_label(row.cells[0]) in ("unit", "units", "uom")]
+    unit = next(filter(None, [name_and_unit(header.cells[column])[1], *known, *stated]), "")
+    return unit if len(unit) <= 20 and unit.isprintable() else ""
+
+
+def _is_remark(row: Row, header: Row, names_first: bool) -> bool:
+    is_note = len(row.cells) == 1 and not names_first
+    is_sample = re.match(r"\s*#\d", row.cells[0])
+    return row.cells == header.cells or is_note or names_a_summary(row.cells[0]) or (is_comment(row) and not is_sample)
