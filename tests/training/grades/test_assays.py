@@ -49,6 +49,7 @@ def test_a_laboratory_s_spellings_are_read(read, text, unit, grades):
         ("sample_id,Ni_pct,Ni_ppm\nA,1,10000", "'Ni_pct' and 'Ni_ppm' could both be Ni"),
         ("sample_id,Ni\nA,1\nB,high", "line 3: 'high' is not an assay"),
         ("sample_id;Ni\nA;1,200", "decimal mark or part thousands"),
+        ("pad,from,to,Ni\nA,0,1,1\nA,1,2,1\nB,0,1,2\nB,1,2,2", "add a column hole_id"),
         ("Ni,Fe\n1,2", "needs a column sample_id"),
     ],
 )
@@ -75,8 +76,8 @@ def test_a_workbook_gives_depths_in_feet_and_a_standard_has_none(tmp_path):
 
 
 def test_names_match_without_what_instruments_and_spreadsheets_change():
-    labels = [Label(name, "", None, None, "") for name in ("42", "chip A", "DH1")]
-    places = [Place(name) for name in ("0042", "CHIP A00003.asd", "chip A #7", "DH1-12")]
+    labels = [Label(name, "", None, None, "") for name in ("42", "chip A", "DH1", "7", "7")]
+    places = [Place(name) for name in ("0042", "CHIP A00003.asd", "chip A #7", "DH1-12", "7")]
     assert [[*pair.assays] for pair in join(places, labels)] == [[0], [1], [1]]
 
 

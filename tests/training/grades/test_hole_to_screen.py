@@ -2,6 +2,7 @@
 
 import csv
 import shlex
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from handlens.cli.main import main
 from handlens.cli.paired import user_keyring
 from handlens.formats.holes import read_holes
 from handlens.plots import tracks
+from handlens_device.controls.keys import Key
 from handlens_device.installed_models import InstalledModels
 from handlens_device.screen import layout
 from handlens_device.settings.sections import Identification, Logging
@@ -94,6 +96,17 @@ def test_a_hole_and_its_assays_give_a_grade_on_the_handheld_s_screen(site, tmp_p
         assert "now uses no grade file" in over_the_link(rig, "handlens-train rollback --grades")
         rig.scan(new_rock)
         assert rig.view.body.answer.grades == {}
+
+        (tmp_path / "usb/stick").mkdir(parents=True)
+        shutil.copy("site.grades", tmp_path / "usb/stick")
+        rig.menu("Link and models")
+        rig.choose("Install a model")
+        rig.choose("site.grades")
+        assert f"Grades: {identity}" in rig.view.body.text
+        rig.menu("Link and models")
+        rig.choose("Go back a grade file")
+        rig.press(Key.RIGHT)
+        assert rig.handheld.models.identifier.grades is None
 
     assert "49 identified, 0 changed, 2 already done" in run("handlens scans reidentify --grades site.grades")
     run("handlens scans export results.csv")

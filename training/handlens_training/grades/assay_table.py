@@ -28,6 +28,7 @@ _SAMPLE_HEADINGS = (
     re.compile("(spectrum|scan|specimen|file)?(id|name)?"),
 )
 _ABOUT_THE_METHOD = re.compile(r"units?|uom|description|method|scheme|[lu]?(dl|lod|lor)|.*(detection|limit).*")
+_MOST_REPEATED_SHARE = 0.25  # of the intervals in a table that names no hole
 _REPEAT = re.compile(r"(.+?)[\s_(-]+(?:dup|duplicate|rep|rpt|repeat|chk|check)\)?", re.I)
 
 
@@ -98,6 +99,9 @@ def _without_repeats(assays: Assays) -> Assays:
         rows_of[(sample,) if label.from_m is None else (name_key(label.hole), label.from_m, label.to_m)].append(row)
     if not (repeats := len(assays.labels) - len(rows_of)):
         return assays
+    unnamed = [len(rows) for key, rows in rows_of.items() if len(key) > 1 and not key[0]]
+    if sum(count > 1 for count in unnamed) > _MOST_REPEATED_SHARE * len(unnamed):
+        raise InputError("many of the assays' depths come again, as if of another hole; add a column hole_id")
     grades = {
         element: np.array([_mean(values[rows]) for rows in rows_of.values()])
         for element, values in assays.grades.items()
@@ -119,7 +123,7 @@ def _tables(
     tables = tables_headed(file, is_header, LARGEST_DEPTH_TABLE_BYTES)
     if not tables:
         raise InputError(f"no sheet has a column {' or '.join(elements)}")
-    for table in tables.values():
+    for sheet, table in tables.items():
         rows = list(table.rows())
         # A title may list the elements too, but the header also says what the rows are of.
         headers = [place for place, row in enumerate(rows[:TITLE_ROWS]) if is_header(row)]
@@ -129,7 +133,11 @@ def _tables(
         top = next((at for at in headers if as_depth_header(rows[at]) or _sample_column(rows[at]) is not None), None)
         top = headers[0] if top is None else top
         commas = "decimal" if has_decimal_commas(rows[top + 1 :]) else "thousands" if table.separator == "," else None
-        yield _table(rows[:top], rows[top], rows[top + 1 :], elements, group, commas, counts)
+        assays = _table(rows[:top], rows[top], rows[top + 1 :], elements, group, commas, counts)
+        if len(tables) > 1 and hole_column(rows[top]) is None:  # a sheet for each hole
+            labels = [one if one.from_m is None else one._replace(hole=sheet) for one in assays.labels]
+            assays = replace(assays, labels=labels)
+        yield assays
 
 
 def _headed(header: Row, element: str) -> list[int]:

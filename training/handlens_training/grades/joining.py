@@ -1,7 +1,7 @@
 """Matching scans to assays, by sample or by hole and depth."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -28,7 +28,9 @@ class Pair:
 
 def join(places: Sequence[Place], labels: Sequence[Label]) -> list[Pair]:
     """Pair each scan with its sample's assay, or else by depth, where the shorter intervals make up the longer."""
-    by_name = {name_key(label.sample): row for row, label in enumerate(labels) if label.sample}
+    keys = [name_key(label.sample) for label in labels]
+    uses = Counter(keys)  # a number that starts again in each hole names no one sample
+    by_name = {key: row for row, key in enumerate(keys) if key and uses[key] == 1}
     pairs, in_holes = [], defaultdict[str, list[int]](list)
     for scan, place in enumerate(places):
         row = next((by_name[key] for key in spellings(place.sample or "") if key in by_name), None)
