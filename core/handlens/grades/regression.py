@@ -54,7 +54,8 @@ class Margin:
     per_dissent: float
 
     def around(self, above_lowest: Floats, dissent: Floats) -> Floats:
-        return self.constant + self.per_grade * above_lowest.clip(0) + self.per_dissent * dissent
+        margins: Floats = self.constant + self.per_grade * above_lowest.clip(0) + self.per_dissent * dissent
+        return margins
 
 
 @dataclass(frozen=True, eq=False)
