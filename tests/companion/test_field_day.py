@@ -130,7 +130,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
         assert column.index(kaolin) < column.index(white_mica)
 
         tablet.go("Connect")
-        tablet.sees("Edits to 1 scan wait to be sent")
+        tablet.sees("Edits to 3 scans wait to be sent")  # the note, the contact and the name
         # It comes back on another port, as it might on another network.
         with terminal_handheld(tmp_path / "handheld", pairing=False):
             tablet.until(lambda: app.services.link.status.live and not app.services.link.status.unsent)
