@@ -31,6 +31,8 @@ bench: .venv/peers.stamp
 	MALLOC_ARENA_MAX=1 $(BIN)/python -m benchmarks.link
 	$(BIN)/python -m benchmarks.app
 	$(BIN)/python benchmarks/formats_streaming.py
+	$(BIN)/python -m benchmarks.grades 2000
+	$(BIN)/python -m benchmarks.grades_guards
 
 soak: .venv/dev.stamp
 	$(BIN)/python -m soak.firmware

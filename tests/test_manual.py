@@ -62,7 +62,7 @@ def geologists_files(tmp_path_factory, shared_data):
     folder = tmp_path_factory.mktemp("files")
     table = {"delimiter": ",", "comments": ""}
     np.savetxt(folder / "chips.csv", np.c_[AXIS_NM, ROCKS[[0, -1]].T], header="wavelength_nm,a,b", **table)
-    for name in ("hole", "RC1", "DD7"):
+    for name in ("hole", "RC1"):
         np.savetxt(
             folder / f"{name}.csv", np.c_[DEPTH_M, ROCKS], header=",".join(["depth_m", *map(str, AXIS_NM)]), **table
         )

@@ -19,3 +19,6 @@ def test_a_scan_shows_its_estimates_as_such_and_not_what_can_never_be_predicted(
         assert "~1.42 % (1.10 to 1.79)" in words
         assert "No estimate of Co: beyond the assayed range" in words
         assert "Au" not in words
+        tablet.go("Hole")
+        tablet.tap("Index")
+        assert [option.title for option in tablet.dialog.shown[:2]] == ["Est. Ni", "Est. Fe"]

@@ -37,7 +37,7 @@ class HoleData:
     scan_middle_m: Floats
     heat: Heat
     minerals: Strip
-    indices: dict[str, Graph]  # the commonest first
+    indices: dict[str, Graph]  # estimated grades, and then indices, the commonest first
 
     @property
     def key(self) -> HoleKey:
@@ -114,7 +114,8 @@ def _read(store: ScanStore, name: str) -> HoleData:
         np.array([(scan.place.from_m, scan.place.to_m) for scan in scans], float).mean(axis=1),
         tracks.hull(hole, np.arange(len(hole))),
         tracks.minerals(intervals),
-        {index: tracks.index(index, index_title(index), intervals, hole) for index in commonest},
+        tracks.grades(intervals, hole)
+        | {index: tracks.index(index, index_title(index), intervals, hole) for index in commonest},
     )
 
 

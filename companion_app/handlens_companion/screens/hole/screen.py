@@ -28,7 +28,7 @@ from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, Segments, StopSlider, Toggle, zoom_buttons
 from handlens_companion.widgets.dialogs import Chooser, Option
 from handlens_companion.widgets.layout import Card, Column, Row, Text, empty_state, notice, remark
-from handlens_companion.wording import capital, counted, index_title, sentence
+from handlens_companion.wording import capital, counted, sentence
 from handlens_companion.work.drafts import DomainDraft
 from handlens_companion.work.holes import HoleDesk, Sheet
 
@@ -250,5 +250,5 @@ class HoleScreen(Screen):
 
         assert self.sheet
         names = list(self.sheet.data.indices)
-        options = [Option(name, name, aside=index_title(name)) for name in names]
+        options = [Option(name, graph.title, aside=graph.subtitle) for name, graph in self.sheet.data.indices.items()]
         Chooser("Index to draw", options, chosen, [self.chart.index or names[0]])
