@@ -11,6 +11,7 @@ from handlens.calibration.foreign_bands import LEAST_SIGNIFICANCE, band_signific
 from handlens.calibration.lamp_curve import LampCurve, colour_difference
 from handlens.calibration.white_check import HAS_BANDS
 
+DOUBTFUL_WHITE = "doubtful white"  # the tag of a scan whose white was later shown to have had bands
 # The instrument's own marks cancel between two whites, so much weaker bands show there than in one alone.
 _RIPPLE = 0.003
 _MOST_COLOUR_DIFFERENCE = 0.008

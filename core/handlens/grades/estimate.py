@@ -16,6 +16,8 @@ POORLY_LEVELLED = "another instrument; even levelled, it is too unlike the calib
 BANDS_MISSING = "bands are missing; the calibration uses some that this scan lacks"
 SATURATED = "saturated; take a new white and scan again"
 BEYOND_THE_ASSAYS = "beyond the assayed range; assay this rock"
+# Leaving out the richest or poorest rock would bias a mean, so little of it may be missing.
+_MOST_SHARE_BEYOND_THE_ASSAYS = 0.1
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,10 @@ def mean_estimates(found: Sequence[Estimates], lengths_m: Sequence[float] | None
     for name in grades:
         given = [(grade, weight) for one, weight in counted if (grade := one.grades.get(name))]
         shares = [weight for _, weight in given]
-        if given and sum(shares) >= sum(weights) / 2:
+        beyond = sum(weight for one, weight in counted if one.withheld.get(name) == BEYOND_THE_ASSAYS)
+        if beyond > _MOST_SHARE_BEYOND_THE_ASSAYS * sum(weights):
+            withheld[name] = BEYOND_THE_ASSAYS
+        elif given and sum(shares) >= sum(weights) / 2:
             means = (fmean([getattr(grade, part) for grade, _ in given], shares) for part in ("value", "low", "high"))
             value, low, high = map(rounded, means)
             grades[name] = Grade(value, low, high, given[0][0].unit)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from handlens.grades.estimate import NO_ESTIMATES, Estimates
 from handlens.grades.instruments import taken_by
 from handlens.identification.answer import Answer
 from handlens.identification.identifier import Identifier
@@ -26,7 +27,10 @@ class Result:
 
 
 def answer_and_store(identifier: Identifier, store: ScanStore, scan: Scan, spots: Sequence[Scan] = ()) -> Result:
-    """Identify a stored scan, new or old, and then the mean of its interval's `spots`. Earlier answers stay."""
+    """Identify a stored scan, new or old, and then the mean of its interval's `spots`. Earlier answers stay.
+
+    Without a grade file, a new answer takes over the estimates of the last one for the same spectrum.
+    """
     result = identify_scan(identifier, scan)
     answers: list[tuple[Answer, list[str]]] = [(result.answer, [])]
     if averaged := _worth_averaging(scan, spots):
@@ -34,6 +38,8 @@ def answer_and_store(identifier: Identifier, store: ScanStore, scan: Scan, spots
         answers.append((result.answer, [spot.id for spot in averaged]))
     with store.writing():
         for answer, mean_of in answers:
+            if not identifier.grades:
+                answer.estimates = _earlier_estimates(scan, mean_of)
             store.add_answer(scan.id, answer, mean_of)
     return result
 
@@ -51,6 +57,11 @@ def identify_scan(identifier: Identifier, scan: Scan, spots: Sequence[Scan] = ()
     )
     mean = unnamed(axis_nm, np.mean(spectra, axis=0), saturated=measurements[0].saturated)
     return Result(scan, identifier.answers(taken_by(scan.instrument, mean), error_nm)[0], len(measurements))
+
+
+def _earlier_estimates(scan: Scan, mean_of: Sequence[str]) -> Estimates:
+    alike = (one.answer.estimates for one in reversed(scan.answers) if {*one.mean_of} == {*mean_of})
+    return next((estimates for estimates in alike if estimates.grades), NO_ESTIMATES)
 
 
 def _worth_averaging(scan: Scan, spots: Sequence[Scan]) -> list[Scan]:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from handlens.calibration.known_whites import KnownWhites
+from handlens.calibration.known_whites import DOUBTFUL_WHITE, KnownWhites
 from handlens.calibration.lamp_curve import LampCurve
 from handlens.calibration.measurement import Measurement
 from handlens.calibration.reading import Instrument
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 
-DOUBTFUL_WHITE = "doubtful white"
+__all__ = ["DOUBTFUL_WHITE", "WhiteRecord"]
 _FORMAT = 1
 
 

@@ -7,10 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from tests.manual import train
 from tests.training.grades.laterite import NM, rocks, write_spectra
 
 import handlens
+from handlens.calibration.known_whites import DOUBTFUL_WHITE
+from handlens.cli.main import main
+from handlens.formats.options import ReadOptions
 from handlens.grades import estimate
 from handlens.grades.estimate import Estimates, Grade, mean_estimates
 from handlens.grades.file import parse_grades
@@ -19,7 +23,9 @@ from handlens.grades.treatments import absorbance_on, squared_distances
 from handlens.inference.bundle import checksum_of
 from handlens.simulation.band_table import synthesise
 from handlens.simulation.water import wetted
+from handlens.store.scans import ScanStore
 from handlens_training.grades import kernels
+from handlens_training.grades.site_scans import read_site_scans
 from handlens_training.grades.suggesting import suggest
 
 
@@ -88,6 +94,25 @@ def test_another_instrument_is_served_once_it_is_levelled(site, tmp_path, monkey
     assert np.mean(high - low) > np.mean(own_high - own_low)
 
 
+def test_stored_estimates_outlast_a_new_answer_and_a_doubtful_white_is_not_calibrated_on(site, tmp_path):
+    write_spectra(tmp_path / "chips.csv", rocks(2, seed=7)[0])
+    path = tmp_path / "scans.sqlite"
+    for command in (
+        ["import", tmp_path / "chips.csv", "--grades", site.path],
+        ["reidentify", "--again"],
+        ["edit", "--number", "2", "--tags", DOUBTFUL_WHITE, "--confirm", "serpentine"],
+    ):
+        done = CliRunner().invoke(main, ["scans", *map(str, command), "--store", str(path)])
+        assert done.exit_code == 0, done.output
+    with ScanStore(path) as store:
+        for entry in store.entries():
+            first, _ = entry.answers
+            assert entry.answer.grades["Ni"]
+            assert entry.answer.estimates == first.answer.estimates
+    scans = read_site_scans([path], ReadOptions(), include_simulated=False)
+    assert ([*map(str, scans.scans)], scans.notes) == (["S0"], ["Left out 1 spectra: tagged doubtful white."])
+
+
 def test_a_new_kind_of_rock_is_suggested_once_and_before_those_that_are_known(site):
     known, _ = rocks(20, seed=4)
     new = 0.7 * known[:5] + 0.3 * synthesise("talc", NM) * np.linspace(0.99, 1, 5)[:, None]
@@ -136,4 +161,6 @@ def test_a_mean_of_estimates_goes_by_length_and_needs_half_of_it():
     wet = Estimates({"Ni": None}, {"Ni": estimate.WET}, "a")
     assert mean_estimates([one, three, wet], [1, 3, 2]).grades == {"Ni": Grade(2.5, 1.5, 3.5, "%")}
     assert mean_estimates([one, wet], [1, 2]) == wet
+    rich = Estimates({"Ni": None}, {"Ni": estimate.BEYOND_THE_ASSAYS}, "a")
+    assert (mean_estimates([one, rich], [3, 1]), mean_estimates([one, rich], [30, 1])) == (rich, one)
     assert mean_estimates([one, one, replace(three, model="b")]) == one

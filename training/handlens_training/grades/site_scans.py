@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from handlens.arrays import Floats
+from handlens.calibration.known_whites import DOUBTFUL_WHITE
 from handlens.errors import InputError
 from handlens.formats.folders import sources
 from handlens.formats.options import NoSpectraError, ReadOptions
@@ -108,6 +109,7 @@ def read_site_scans(
 def _why_left_out(details: Details, clipped: bool, include_simulated: bool) -> str | None:
     reasons = {
         f"simulated; {ASK_FOR_SIMULATED}": details.simulated and not include_simulated,
+        f"tagged {DOUBTFUL_WHITE}": details.set_aside == DOUBTFUL_WHITE,
         "saturated": details.swir_saturated or clipped,
         "discarded, rescanned, masked or of a standard": details.masked or details.set_aside not in ("", "duplicate"),
     }
@@ -131,12 +133,13 @@ def _stored(path: Path) -> Iterator[Spectra]:
     with open_store(path) as store:
         for scan in store.scans():
             measurement, counts = scan.measurement, scan.standing is Standing.KEPT
+            doubt = DOUBTFUL_WHITE if DOUBTFUL_WHITE in scan.tags else ""
             details = Details(
                 scan.place,
                 instrument=scan.instrument,
                 saturated=SOMEWHERE_IN_THE_SWIR if measurement.saturated else (),
                 simulated=scan.simulated,
-                set_aside="standard" if scan.place.role is Role.STANDARD else "" if counts else scan.standing,
+                set_aside="standard" if scan.place.role is Role.STANDARD else doubt if counts else scan.standing,
             )
             axis_nm, reflectance = in_ascending_order(measurement.wavelength_nm, measurement.reflectance[None])
             yield Spectra((scan.place.sample or "",), axis_nm, reflectance, (details,))
