@@ -1,5 +1,7 @@
 """Assay tables as laboratories send them, and how they meet the scans."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import openpyxl
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from handlens import InputError
 from handlens.spectra.place import Place
 from handlens_training.grades.assay_table import Label, read_assays
+from handlens_training.grades.gathering import _groups
 from handlens_training.grades.joining import Pair, join
 
 NAN = np.nan
@@ -34,6 +37,15 @@ def read(tmp_path):
         ("Job 12\nMethod,ME-XRF\nSAMPLE,Ni\nDESCRIPTION,%\nDETECTION,0.01\nA,2\nB,BDL\nC,0.2", "%", [2, 0.1, 0.2]),
         ("Sample\tNI wt%\nA\t1\nB\t3\na\t2\nB DUP\t4", "%", [1.5, 3.5]),
         ("id,Ni\nA,-1\nB,-2\nC,-3\nD,-4\nE,1", "", [-1, -2, -3, -4, 1]),
+        ("id,Ni\nA,-0.1\nB,-0.2\nC,-0.02\nD,-0.01\nE,-9\nF,2", "", [0.05, 0.1, 0.01, 0.005, NAN, 2]),
+        ("id,Ni ppm\nA,-4444\nB,9000", "ppm", [NAN, 9000]),
+        ("id,Ni %\nA,-1\nB,0.4\nC,1.5\nD,2", "%", [NAN, 0.4, 1.5, 2]),
+        ("id,Ni (XRF)\n,%\nA,1", "%", [1]),
+        ("id,Ni (XRF) ppm\nA,1", "ppm", [1]),
+        ("id,Ni,Unit\nA,1,\u00b5g/g\nB,2,g/t", "ppm", [1, 2]),
+        ("sample,hole,Ni\n1,H1,1\n1,H2,3\n1 DUP,H2,5", "", [1, 4]),
+        ("hole,from,to,type,Ni\nH1,0,1,Orig,1\nH1,0,1,CRM,9\nH1,0,1,Dup,2", "", [1.5]),
+        ("hole,from,to,sample,Ni\nH1,0,1,7,1\nH1,0,1,OREAS 45,9\nH1,1,2,BLK8,2", "", [1, 2]),
     ],
 )
 def test_a_laboratory_s_spellings_are_read(read, text, unit, grades):
@@ -50,6 +62,9 @@ def test_a_laboratory_s_spellings_are_read(read, text, unit, grades):
         ("sample_id,Ni\nA,1\nB,high", "line 3: 'high' is not an assay"),
         ("sample_id;Ni\nA;1,200", "decimal mark or part thousands"),
         ("pad,from,to,Ni\nA,0,1,1\nA,1,2,1\nB,0,1,2\nB,1,2,2", "add a column hole_id"),
+        ("sample_id,Ni %\nA,1\nB,12000", "line 3: '12000' cannot be Ni in %"),
+        ("sample_id,Ni,Ni unit\nA,1,%\nB,90,ppm", "line 3: 'Ni' changes from % to ppm"),
+        ("sample_id,Ni\n,ppm\nA,90\nsample_id,Ni\n,%\nB,1", "line 5: 'Ni' changes from ppm to %"),
         ("Ni,Fe\n1,2", "needs a column sample_id"),
     ],
 )
@@ -79,6 +94,16 @@ def test_names_match_without_what_instruments_and_spreadsheets_change():
     labels = [Label(name, "", None, None, "") for name in ("42", "chip A", "DH1", "7", "7")]
     places = [Place(name) for name in ("0042", "CHIP A00003.asd", "chip A #7", "DH1-12", "7")]
     assert [[*pair.assays] for pair in join(places, labels)] == [[0], [1], [1]]
+
+
+def test_a_hole_is_held_out_whole_however_it_is_spelt():
+    holes = ("RC-1", "rc 1", "RC1", "DH_1_12", "DH_11_2")
+    labels = [Label("", hole, top_m, top_m + 1, hole) for top_m, hole in enumerate(holes)]
+    scans = [SimpleNamespace(place=Place(None, *label[1:4])) for label in labels]
+    pairs = join([scan.place for scan in scans], labels)
+    for group in (None, "hole"):
+        groups, _ = _groups(pairs, scans, SimpleNamespace(labels=labels), group)
+        assert np.bincount(groups)[groups].tolist() == [3, 3, 3, 1, 1]
 
 
 def test_the_shorter_intervals_make_up_the_longer():

@@ -16,25 +16,31 @@ _PERCENT = re.compile(r"(?:wt\.? ?)?(?:%|pct|pc|perc|percent)", re.I)
 _UNIT = rf"{_PERCENT.pattern}|pp[mb]|g/?t|gpt|m?g/kg"
 # A unit may be followed by the method, as in Ni_ppm_ICP61.
 _WITH_UNIT = re.compile(rf"(.+?)(?:[\s_.,-]+|(?=%|pp[mb]|pct))({_UNIT})(?:[\s_.-].*)?", re.I)
-_WITH_BRACKETS = re.compile(r"(.+?)[\s_]*[(\[]([^()\[\]]{1,20})[)\]].*")
+_WITH_BRACKETS = re.compile(r"(.+?)[\s_]*[(\[]([^()\[\]]{1,20})[)\]](.*)")
 _NO_RESULT = {"is", "ins", "ns", "nss", "nr", "lnr", "snr", "na", "insufficient", "insufficientsample", "pending"}
 _NOT_DETECTED = {"bd", "bdl", "bld", "nd", "lod", "dl", "ldl", "x", "tr", "trace"}
 _CODES_FOR_BLANK = (-99, -999, -9999, -99999)
+_LIKE_A_CODE = re.compile(r"-(?:9|(\d)\1{2,})")  # as -4444 is for a sample that was lost
 _MOST_DETECTION_LIMITS = 3
+_MOST_SHARE_UNDER_A_LIMIT = 0.1
+_OTHER_SPELLINGS = {"gt": "g/t", "gpt": "g/t", "ug/g": "ppm", "\u00b5g/g": "ppm", "\u03bcg/g": "ppm"}
 BELOW, ABOVE, BLANK = "below detection, taken as half the limit", "over range, taken as the limit", "blank"
 
 
 def plain_unit(text: str) -> str:
     """A unit in its usual spelling. One that is not known stays as it was written."""
     unit = text.strip(" ()[]")
-    known = "%" if _PERCENT.fullmatch(unit) else {"gt": "g/t", "gpt": "g/t"}.get(unit.lower(), unit.lower())
+    known = "%" if _PERCENT.fullmatch(unit) else _OTHER_SPELLINGS.get(unit.lower(), unit.lower())
     return known if known in PARTS_PER_MILLION else unit
 
 
 def name_and_unit(heading: str) -> tuple[str, str]:
     """Part a heading such as "Ni (%)" or "Co_ppm". The unit is empty if it gives none."""
     heading = " ".join(heading[:200].split())
-    found = _WITH_BRACKETS.fullmatch(heading) or _WITH_UNIT.fullmatch(heading)
+    found = _WITH_BRACKETS.fullmatch(heading)
+    if found and (last := plain_unit(found[3].strip(" _"))) in PARTS_PER_MILLION:  # as in "Ni (XRF) %"
+        return found[1], last
+    found = found or _WITH_UNIT.fullmatch(heading)
     return (found[1], plain_unit(found[2])) if found else (heading, "")
 
 
@@ -53,16 +59,28 @@ def read_column(cells: Sequence[tuple[int, str]], commas: str | None, counts: Co
             values[row] = number / 2 if sign in "<≤" else number
             counts.update([BELOW] if sign in "<≤" else [ABOVE] if sign in ">≥" else [])
     values[np.isin(values, _CODES_FOR_BLANK)] = np.nan
-    # Databases write "<0.01" as -0.01. A quantity that can be negative has many such values, and not a few limits.
-    if np.unique(values[negative := values < 0]).size <= _MOST_DETECTION_LIMITS:
-        limits = -values[negative]
-        is_limit = limits <= (np.median(values[values > 0]) if (values > 0).any() else 0)
-        values[negative] = np.where(is_limit, limits / 2, np.nan)
-        counts[BELOW] += int(is_limit.sum())
+    _read_negatives(values, counts)
     values[undetected] = values[values > 0].min() / 2 if (values > 0).any() else 0
     counts[BELOW] += len(undetected)
     counts[BLANK] += int(np.isnan(values).sum())
     return values
+
+
+def _read_negatives(values: Floats, counts: Counter[str]) -> None:
+    """Replace detection limits, which databases write as -0.01, and codes, unless the quantity can be negative."""
+    negative = values < 0
+    sizes = np.array([np.nan if _LIKE_A_CODE.fullmatch(f"{value:g}") else -value for value in values[negative]])
+    # A quantity that can be negative has many such values, and not a few limits or only round ones.
+    limits = np.unique(sizes[np.isfinite(sizes)])
+    if limits.size > _MOST_DETECTION_LIMITS and not all(
+        f"{size:.2e}"[:4] in ("1.00", "2.00", "5.00") for size in limits
+    ):
+        counts["negative, taken as written"] += int(negative.sum())
+        return
+    # What many assays lie under is no limit, but a code such as -1.
+    is_limit = sizes <= (np.quantile(values[values > 0], _MOST_SHARE_UNDER_A_LIMIT) if (values > 0).any() else 0)
+    values[negative] = np.where(is_limit, sizes / 2, np.nan)
+    counts[BELOW] += int(is_limit.sum())
 
 
 def _number(digits: str, cell: str, line: int, commas: str | None) -> float:

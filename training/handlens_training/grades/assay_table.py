@@ -30,6 +30,10 @@ _SAMPLE_HEADINGS = (
 _ABOUT_THE_METHOD = re.compile(r"units?|uom|description|method|scheme|[lu]?(dl|lod|lor)|.*(detection|limit).*")
 _MOST_REPEATED_SHARE = 0.25  # of the intervals in a table that names no hole
 _REPEAT = re.compile(r"(.+?)[\s_(-]+(?:dup|duplicate|rep|rpt|repeat|chk|check)\)?", re.I)
+_KIND_HEADING = re.compile("(samp(le)?)?(qa|qc|qaqc)?(type|category|class)?")
+_CONTROL = re.compile(r"(?<![a-z])(?:std|standard|crm|blank|blk|oreas|amis)(?![a-z])", re.I)
+_UNIT_HEADING = re.compile(r"(?:.*[\s_.-])?(?:units?|uom)", re.I)
+_MOST_PERCENT = 200  # a recovery or a total may pass 100
 
 
 class Label(NamedTuple):
@@ -62,6 +66,11 @@ def name_key(name: str) -> str:
     return key.lstrip("0") or "0" if key.isdigit() else key
 
 
+def hole_key(name: str) -> str:
+    """What the spellings of one hole's name share, such as RC-1, rc1 and RC 1. DH_1_12 and DH_11_2 stay apart."""
+    return re.sub(r"(?<!\d)-|-(?!\d)", "", re.sub(r"[\s_-]+", "-", name_key(name)))
+
+
 def read_assays(files: Sequence[Path], elements: Sequence[str], group: str | None = None) -> Assays:
     """Read the columns of these elements from every table that has any of them, and average repeats."""
     parts, counts = list[Assays](), {element: Counter[str]() for element in elements}
@@ -77,6 +86,7 @@ def read_assays(files: Sequence[Path], elements: Sequence[str], group: str | Non
         units[element] = found[0]
         grades[element] = np.concatenate([_in_unit(part, element, found[0]) for part in parts])
     notes = [f"{element}: {count:,} {what}." for element in elements for what, count in (+counts[element]).items()]
+    notes += [note for part in parts for note in part.notes]
     return _without_repeats(Assays([label for part in parts for label in part.labels], grades, units, notes))
 
 
@@ -92,14 +102,24 @@ def _in_unit(part: Assays, element: str, unit: str) -> Floats:
 
 def _without_repeats(assays: Assays) -> Assays:
     names = {name_key(label.sample) for label in assays.labels}
+    holes_of = defaultdict[str, set[str]](set)
+    for label in assays.labels:
+        holes_of[name_key(label.sample)] |= {hole_key(label.hole)} - {""}
     rows_of: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for row, label in enumerate(assays.labels):
         repeat = _REPEAT.fullmatch(label.sample)
         sample = name_key(repeat[1] if repeat and name_key(repeat[1]) in names else label.sample)
-        rows_of[(sample,) if label.from_m is None else (name_key(label.hole), label.from_m, label.to_m)].append(row)
+        if label.from_m is None:  # numbers may start again in each hole
+            rows_of[sample, hole_key(label.hole) if len(holes_of[sample]) > 1 else ""].append(row)
+        else:
+            rows_of[hole_key(label.hole), label.from_m, label.to_m].append(row)
     if not (repeats := len(assays.labels) - len(rows_of)):
         return assays
-    unnamed = [len(rows) for key, rows in rows_of.items() if len(key) > 1 and not key[0]]
+    # A standard or a blank may be logged at the depths of the sample that it follows.
+    for key, rows in rows_of.items():
+        rows_of[key] = [row for row in rows if not _CONTROL.search(assays.labels[row].sample)] or rows
+    controls = len(assays.labels) - sum(map(len, rows_of.values()))
+    unnamed = [len(rows) for key, rows in rows_of.items() if len(key) > 2 and not key[0]]
     if sum(count > 1 for count in unnamed) > _MOST_REPEATED_SHARE * len(unnamed):
         raise InputError("many of the assays' depths come again, as if of another hole; add a column hole_id")
     grades = {
@@ -107,7 +127,12 @@ def _without_repeats(assays: Assays) -> Assays:
         for element, values in assays.grades.items()
     }
     labels = [min((assays.labels[row] for row in rows), key=lambda one: len(one.sample)) for rows in rows_of.values()]
-    return Assays(labels, grades, assays.units, [*assays.notes, f"{repeats:,} repeat assays were averaged."])
+    averaged = [f"{repeats - controls:,} repeat assays were averaged."] * (repeats > controls)
+    return Assays(labels, grades, assays.units, [*assays.notes, *_controls_left_out(controls), *averaged])
+
+
+def _controls_left_out(count: int) -> list[str]:
+    return [f"Left out the assays of {count:,} standards and blanks."] if count else []
 
 
 def _mean(values: Floats) -> float:
@@ -185,6 +210,7 @@ def _table(
     about = list(takewhile(partial(_is_about_the_method, columns=[*columns.values()]), below))
     units = {element: _unit(header, at, about, titles[-1:]) for element, at in columns.items()}
     rows = [row for row in below[len(about) :] if not _is_remark(row, header, sample == 0)]
+    units = {element: _one_unit(header, at, rows, units[element]) for element, at in columns.items()}
     if depths:
         for row in about:
             depths = depths.with_units_in(row)
@@ -198,12 +224,24 @@ def _table(
         own_hole = _text(row, hole) if from_m is None else hole_name
         group_name = own_hole if group_at == hole and group else _text(row, group_at)
         labels.append(Label(_text(row, sample), own_hole, from_m, to_m, group_name))
-    kept = [place for place, label in enumerate(labels) if label.sample or label.from_m is not None]
+    kinds = [at for at, label in enumerate(map(plain_label, header.cells)) if label and _KIND_HEADING.fullmatch(label)]
+    kinds = [at for at in kinds if at != sample]
+    named = [place for place, label in enumerate(labels) if label.sample or label.from_m is not None]
+    kept = [place for place in named if not any(_CONTROL.search(cell_of(rows[place], at)) for at in kinds)]
+    if 2 * len(kept) < len(named):  # then "standard" is this table's word for an ordinary sample
+        kept = named
     grades = {
         element: read_column([(rows[place].line, cell_of(rows[place], at)) for place in kept], commas, counts[element])
         for element, at in columns.items()
     }
-    return Assays([labels[place] for place in kept], grades, units, [])
+    for element, values in grades.items():
+        if units[element] == "%" and (over := np.flatnonzero(values > _MOST_PERCENT)).size:
+            row = rows[kept[over[0]]]
+            raise InputError(
+                f"line {row.line}: {cell_of(row, columns[element])[:40]!r} cannot be {element} in %; "
+                "correct its unit or decimal mark, or leave it blank if it is a code"
+            )
+    return Assays([labels[place] for place in kept], grades, units, _controls_left_out(len(named) - len(kept)))
 
 
 def _text(row: Row, column: int | None) -> str:
@@ -224,10 +262,27 @@ def _is_about_the_method(row: Row, columns: list[int]) -> bool:
 
 def _unit(header: Row, column: int, about: list[Row], above: list[Row]) -> str:
     beside = [plain_unit(cell_of(row, column)) for row in (*about, *above)]
-    known = [unit for unit in beside if unit in PARTS_PER_MILLION]
+    headed = name_and_unit(header.cells[column])[1]  # which may be a method, as in "Ni (XRF)"
+    known = [unit for unit in (headed, *beside) if unit in PARTS_PER_MILLION]
     stated = [cell_of(row, column) for row in about if plain_label(row.cells[0]) in ("unit", "units", "uom")]
-    unit = next(filter(None, [name_and_unit(header.cells[column])[1], *known, *stated]), "")
+    unit = next(filter(None, [*known, headed, *stated]), "")
     return unit if len(unit) <= 20 and unit.isprintable() else ""
+
+
+def _one_unit(header: Row, column: int, rows: list[Row], unit: str) -> str:
+    """The column's unit, which its cells or a column of units after it may give, and must not contradict."""
+    has_units = _UNIT_HEADING.fullmatch(cell_of(header, column + 1)[:100])
+    for row in rows:
+        cell = cell_of(row, column)
+        said = plain_unit("%" if cell.endswith("%") else cell_of(row, column + 1) if has_units else cell)
+        if said in PARTS_PER_MILLION:
+            unit = unit or said
+            if PARTS_PER_MILLION.get(unit) != PARTS_PER_MILLION[said]:
+                raise InputError(
+                    f"line {row.line}: {cell_of(header, column)[:40]!r} changes from {unit} to {said}; "
+                    "give each unit a table of its own"
+                )
+    return unit
 
 
 def _is_remark(row: Row, header: Row, names_first: bool) -> bool:

@@ -11,7 +11,7 @@ from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
 from handlens.grades.instruments import Source
 from handlens.spectra.collection import unnamed
-from handlens_training.grades.assay_table import Assays, name_key
+from handlens_training.grades.assay_table import Assays, hole_key, name_key
 from handlens_training.grades.calibrating import FEWEST_GROUPS
 from handlens_training.grades.joining import Pair, join
 from handlens_training.grades.samples import Samples
@@ -115,11 +115,12 @@ def _groups(pairs: list[Pair], scans: list[SiteScan], assays: Assays, group: str
     """Number the rows' groups. Neighbours in a hole are alike, so a split by row would flatter any model."""
     labels = [assays.labels[next(iter(pair.assays))] for pair in pairs]
     places = [scans[next(iter(pair.scans))].place for pair in pairs]
-    holes = [name_key(label.hole or place.hole or "") for label, place in zip(labels, places, strict=True)]
+    holes = [hole_key(label.hole or place.hole or "") for label, place in zip(labels, places, strict=True)]
     if group:
         if blank := [label for label in labels if not label.group]:
             raise InputError(f"the column {group} is empty for {some(blank)}")
-        names, grouped_by = [name_key(label.group) for label in labels], group
+        names = [hole_key(one.group) if one.group == one.hole else name_key(one.group) for one in labels]
+        grouped_by = group
     elif len(set(holes) - {""}) >= FEWEST_GROUPS:
         names, grouped_by = holes, "hole"
     else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.spectra.place import Place
-from handlens_training.grades.assay_table import Label, name_key
+from handlens_training.grades.assay_table import Label, hole_key, name_key
 
 # What instruments and exports add to a sample's name: a file's suffix, ASD's counter, a scan's number, a copy's.
 _ADDITIONS = tuple(map(re.compile, (r"(?:\.(?:asd|sco|sed|sig|txt|csv|dx|jdx))+$", r" #\d+$| \(\d+\)$|[_.-]?\d{5}$")))
@@ -42,10 +42,10 @@ def join(places: Sequence[Place], labels: Sequence[Label]) -> list[Pair]:
     assays_in = defaultdict[str, list[int]](list)
     for row, label in enumerate(labels):
         if label.from_m is not None:
-            assays_in[_hole_key(label.hole)].append(row)
+            assays_in[hole_key(label.hole)].append(row)
     for hole, scans in in_holes.items():
         # A table that names no hole can only be of the one that was scanned.
-        if rows := assays_in.get(_hole_key(hole)) or (assays_in.get("") if len(in_holes) == 1 else None):
+        if rows := assays_in.get(hole_key(hole)) or (assays_in.get("") if len(in_holes) == 1 else None):
             intervals_m = np.array([(labels[row].from_m, labels[row].to_m) for row in rows])
             pairs += _by_depth({scan: places[scan] for scan in scans}, rows, intervals_m)
     return pairs
@@ -56,10 +56,6 @@ def spellings(name: str) -> Iterator[str]:
     yield name_key(name)
     for addition in _ADDITIONS:
         yield name_key(name := addition.sub("", name.casefold()))
-
-
-def _hole_key(name: str) -> str:
-    return re.sub(r"[\s_]|(?<=\D)-", "", name.casefold())
 
 
 def _by_depth(places: dict[int, Place], rows: list[int], intervals_m: Floats) -> list[Pair]:
