@@ -1,5 +1,5 @@
 BIN := .venv/bin
-SETUP := .python-version pyproject.toml constraints.txt scripts/setup.sh
+SETUP := .python-version pyproject.toml constraints.txt scripts/setup.sh scripts/pip_for_system.sh
 # Parallel tests already fill the cores, and a benchmark gives its peer one thread too.
 export OPENBLAS_NUM_THREADS := 1
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
@@ -71,7 +71,7 @@ test-old-runtime: build/old-runtime/ready.stamp
 	$(BIN)/python scripts/compare_answers.py build/old-runtime/bin/python
 	build/old-runtime/bin/python -m pytest $(DEVICE_TESTS) -k "not soak"
 
-build/arm64/ready.stamp: $(SETUP) scripts/setup_arm.sh | .venv/base.stamp /usr/bin/python3.11
+build/arm64/ready.stamp: $(SETUP) scripts/setup_arm.sh scripts/debian_packages.sh | .venv/base.stamp /usr/bin/python3.11
 	scripts/setup_arm.sh
 	touch $@
 
@@ -92,7 +92,7 @@ build/boot/kernel.stamp: boot_test/build_kernel.sh $(wildcard boot_test/modules/
 	boot_test/build_kernel.sh
 	touch $@
 
-build/boot/system.stamp: $(SETUP) boot_test/build_system.sh | build/boot/tools.stamp .venv/device.stamp /usr/bin/python3.11
+build/boot/system.stamp: $(SETUP) boot_test/build_system.sh scripts/debian_packages.sh | build/boot/tools.stamp .venv/device.stamp /usr/bin/python3.11
 	boot_test/build_system.sh
 	touch $@
 
