@@ -37,6 +37,7 @@ def test_its_examples_are_valid():
         ("", 27),
         ("pins.lamp = 4", 4),
         ("pins.led = 27", None),
+        ("instrument.usual_lamp_pin = false", None),
         ("instrument.driver = 'nirone'", None),
         ("instrument.simulated = true", None),
         ("instrument = { driver = 'nirquest', port = 'usb' }", 27),

@@ -9,7 +9,6 @@ from handlens.calibration.reading import Instrument
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 
-__all__ = ["DOUBTFUL_WHITE", "WhiteRecord"]
 _FORMAT = 1
 
 

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from handlens.calibration.known_whites import DOUBTFUL_WHITE
 from handlens.store.records import WavelengthCheck
 from handlens.store.summary import stored_minerals
 from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.fieldwork.progress import metres
 from handlens_device.fieldwork.steps import Step
 from handlens_device.measuring.probe import NewWhite, Probe
-from handlens_device.measuring.white_record import DOUBTFUL_WHITE
 from handlens_device.screen.view import Body, Notice, Tone, View
 from handlens_device.screen.wording import sentence
 

@@ -37,6 +37,7 @@ class InstrumentSettings:
     timeout_s: Seconds | None = None
     reconnect_s: Seconds = 2.0
     byte_log: bool = False
+    usual_lamp_pin: bool = True
 
     def __post_init__(self) -> None:
         find_driver(self.driver)
@@ -169,10 +170,10 @@ class Settings:
     def lamp_pin(self) -> int | None:
         """The pin that switches the lamp: the one that is set, or else the usual one for an instrument without a lamp.
 
-        The usual one is left alone if another part has it, or if the instrument is simulated.
+        The usual one is left alone if the settings say so, if another part has it, or if the instrument is simulated.
         """
         needs_one = self.instrument.driver in _DRIVERS_WITHOUT_A_LAMP and not self.instrument.simulated
-        is_free = _USUAL_LAMP_PIN not in vars(self.pins).values()
+        is_free = self.instrument.usual_lamp_pin and _USUAL_LAMP_PIN not in vars(self.pins).values()
         return self.pins.lamp or (_USUAL_LAMP_PIN if needs_one and is_free else None)
 
     def driver_options(self) -> dict[str, object]:
