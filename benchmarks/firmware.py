@@ -1,6 +1,7 @@
 """How the firmware's speed and memory depend on the size of its store: python -m benchmarks.firmware."""
 
 import time
+import uuid
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,7 @@ from luma.core.device import dummy
 from soak.firmware import ROCKS
 from soak.process import FirmwareProcess
 
+from handlens.store.exchange import add_records
 from handlens.store.search import Search
 from handlens_device.screen.lcd import LumaDisplay
 
@@ -19,26 +21,20 @@ _SCANS_PER_HOLE = 500
 
 def fill(store, count):
     """Copy the store's one scan, with a reading and an answer each, into holes of 500."""
-    copies = {
-        "readings": ("id = (SELECT sample FROM scans WHERE sequence = 1)", {"id": "key"}),
-        "scans": (
-            "sequence = 1",
-            {"id": "key", "sequence": "n", "sample": "key", "hole": f"'H' || (n / {_SCANS_PER_HOLE})"}
-            | {"from_m": f"n % {_SCANS_PER_HOLE}", "to_m": f"n % {_SCANS_PER_HOLE} + 1"},
-        ),
-        "answers": ("rowid = 1", {"id": "key", "scan": "key"}),
-    }
-    execute = store.query
-    with store.writing():
-        execute(
-            "CREATE TEMP TABLE copies AS WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers "
-            f"WHERE n < {count}) SELECT n, lower(hex(randomblob(16))) AS key FROM numbers"
-        )
-        for table, (original, changes) in copies.items():
-            columns = ", ".join(changes.get(row["name"], row["name"]) for row in execute(f"PRAGMA table_info({table})"))
-            execute(f"INSERT INTO {table} SELECT {columns} FROM copies, (SELECT * FROM {table} WHERE {original})")
-        execute("UPDATE store SET last_sequence = ?", [count])
-    execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    with store.reading() as connection:
+        [row], [answer] = (connection.execute(f"SELECT * FROM {table}").fetchall() for table in ("scans", "answers"))
+        reading = connection.execute("SELECT * FROM readings WHERE id = ?", [row["sample"]]).fetchone()
+    for first in range(2, count + 1, _SCANS_PER_HOLE):
+        tables = {"readings": [], "scans": [], "answers": []}
+        for depth_m, sequence in enumerate(range(first, min(first + _SCANS_PER_HOLE, count + 1))):
+            key, hole = uuid.uuid4().hex, f"H{first // _SCANS_PER_HOLE}"
+            place = {"hole": hole, "from_m": depth_m, "to_m": depth_m + 1}
+            tables["readings"].append(dict(reading) | {"id": key})
+            tables["scans"].append(dict(row) | place | {"id": key, "sequence": sequence, "sample": key})
+            tables["answers"].append(dict(answer) | {"id": key, "scan": key})
+        with store.writing() as connection:
+            add_records(connection, tables)
+    store.empty_log()
 
 
 def reading_to_drawn_ms(rig):

@@ -25,7 +25,7 @@ _Result = TypeVar("_Result")
 BOOKMARK_NAME, _BOOKMARK_FORMAT = "bookmark.json", 1
 # More than a handheld scans between two backups. Numbers that are skipped cost nothing, and repeated ones mix up bags.
 NUMBERS_SKIPPED = 1000
-_WAIT_FOR_CHECK_S = 2.0
+_WAIT_FOR_CHECK_S, _SMALL_STORE_BYTES = 2.0, 10_000_000
 
 
 class Keeper:
@@ -58,7 +58,7 @@ class Keeper:
         self.mending(self._follow_bookmark)
         # A season's store takes a minute to read on a Pi, so only a small one is waited for.
         self._check = self._checker.submit(self._check_whole_store)
-        wait([self._check], _WAIT_FOR_CHECK_S)
+        wait([self._check], _WAIT_FOR_CHECK_S if path.stat().st_size < _SMALL_STORE_BYTES else 0)
         self.tend()
 
     def mending(self, work: Callable[[], _Result]) -> _Result:
