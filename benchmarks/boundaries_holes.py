@@ -55,7 +55,7 @@ CHARACTERS = {
 
 
 @cache
-def _library() -> tuple[np.ndarray, np.ndarray]:
+def library() -> tuple[np.ndarray, np.ndarray]:
     """Log spectra of the scorer's rocks, and of the white micas among them."""
     rocks, micas = [], []
     for rows, spectra in (usgs("M"), usgs("S")):
@@ -76,13 +76,13 @@ def drill(character: Character, rng: np.random.Generator, uniform_share: float =
     spectra = np.exp(log_spectra * rng.uniform(0.85, 1.15, (len(log_spectra), 1)))
     if character.water:
         table = rng.integers(4, len(spectra) - 3)
-        spectra[table:] = _wet(character.water, spectra[table:], rng)
+        spectra[table:] = wet(character.water, spectra[table:], rng)
     edges_m = np.r_[0, np.cumsum(rng.choice([1, 1, 1, 0.5, 0.3], len(spectra)))]
     return scorer.Hole(edges_m, character.probe.measure(spectra, rng), np.cumsum(lengths)[:-1])
 
 
 def _blends(character: Character, lengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    rocks = rng.choice(_library()[0], character.rocks, replace=False)
+    rocks = rng.choice(library()[0], character.rocks, replace=False)
     prior = np.full(character.rocks, 3 / character.rocks)
     units = [rng.dirichlet(prior)]
     while len(units) < len(lengths):
@@ -102,7 +102,7 @@ def _blends(character: Character, lengths: np.ndarray, rng: np.random.Generator)
 
 def _shifting_mica(character: Character, lengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """One blend from top to bottom, in which only the mica's Al-OH band moves."""
-    rocks, micas = _library()
+    rocks, micas = library()
     mica, others = rng.choice(micas), rng.choice(rocks, 2)
     steps_nm = rng.uniform(*character.al_oh_shift_nm, len(lengths)) * (-1) ** np.arange(len(lengths))
     shifts_nm = np.repeat(np.cumsum(steps_nm) - steps_nm[0] / 2, lengths) + rng.normal(0, 0.5, lengths.sum())
@@ -112,7 +112,7 @@ def _shifting_mica(character: Character, lengths: np.ndarray, rng: np.random.Gen
     return shares[:, :1] * shifted + shares[:, 1:] @ others
 
 
-def _wet(kind: str, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def wet(kind: str, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Three accounts of wet rock, so that the method is not judged only by the one that it assumes."""
     wetness = rng.uniform(0.3, 1.5) * rng.uniform(0.8, 1.2, (len(spectra), 1))
     if kind == "film":
