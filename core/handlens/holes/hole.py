@@ -1,7 +1,7 @@
 """A hole in the form that every method takes: one spectrum per interval, in order of depth, without overlaps."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +36,7 @@ class Hole(intervals.Intervals):
     detail: float | None = None  # the level at which the geologist last logged it
     confirmed: dict[int, list[Sequence[str]]] = field(default_factory=dict)  # by interval: each scan's minerals
     instrument: str = ""  # its model and serial number, or those of several joined by "and"
+    instruments: list[str] = field(default_factory=list)  # likewise for each interval; empty if none is named
 
 
 def make_hole(
@@ -48,11 +49,13 @@ def make_hole(
     simulated: bool = False,
     columns: Mapping[str, Sequence[str]] | None = None,
     confirmed: Sequence[Sequence[str]] = (),
+    instruments: Sequence[str] = (),
 ) -> Hole:
     """Check and sort (n, bands) spectra, taken at (n,) depths or over (n, 2) intervals in any order.
 
     `columns` gives a text for each spectrum under each heading, such as its sample number or assay.
-    `confirmed` gives for each spectrum the minerals, if any, that a geologist confirmed in it.
+    `confirmed` gives for each spectrum the minerals, if any, that a geologist confirmed in it, and `instruments`
+    the one that took it.
     """
     spectra = _as_rows(reflectance)
     pairs_m = intervals.checked_depths(depth_m, len(spectra))
@@ -72,7 +75,7 @@ def make_hole(
         notes += (f"{coarse.sum()} interval(s), the first at {first}, gave way to the shorter ones that cover them.",)
         order, scans, intervals_m = order[np.repeat(~coarse, scans)], scans[~coarse], intervals_m[~coarse]
     from_m, to_m = intervals.without_overlaps(intervals_m).T
-    runs = np.split(order, np.cumsum(scans)[:-1]) if columns or any(confirmed) else []
+    runs = np.split(order, np.cumsum(scans)[:-1]) if columns or any(confirmed) or any(instruments) else []
     for heading, cells in (columns or {}).items():
         if len(cells) != len(spectra):
             raise InputError(f"the column {heading!r} has {len(cells)} texts for {len(spectra)} spectra")
@@ -85,7 +88,13 @@ def make_hole(
         spectra, scans = merge_rescans(spectra, scans)
         without = f", without {unfit} that fit badly" if (unfit := len(order) - scans.sum()) else ""
         notes += (f"{repeated} interval(s) had several scans: averaged{without}.",)
-    return Hole(from_m, to_m, name, axis_nm, spectra, scans, notes, simulated, texts, confirmed=sure)
+    hole = Hole(from_m, to_m, name, axis_nm, spectra, scans, notes, simulated, texts, confirmed=sure)
+    by_interval = [_listed(instruments[row] for row in run.tolist()) for run in runs] if any(instruments) else []
+    return replace(hole, instrument=_listed(instruments), instruments=by_interval)
+
+
+def _listed(instruments: Iterable[str]) -> str:
+    return " and ".join(sorted(set(instruments) - {""}))
 
 
 def joined_texts(cells: Sequence[str], runs: Sequence[Ints]) -> list[str]:

@@ -50,6 +50,6 @@ def hole_from_scans(
         notes=() if one_instrument else notes,
         simulated=any(measurement.simulated for measurement in measurements),
         confirmed=[scan.confirmed for scan in scans],
+        instruments=[measurement.instrument.name for measurement in measurements],
     )
-    names = {one.instrument.name for one in measurements}
-    return replace(hole, decisions=decisions or Decisions(), detail=detail, instrument=" and ".join(sorted(names)))
+    return replace(hole, decisions=decisions or Decisions(), detail=detail)

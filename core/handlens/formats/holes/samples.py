@@ -1,9 +1,9 @@
 """Sorting spectra that have depths into their holes."""
 
+import sys
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ class Samples:
         self._runs: list[tuple[Floats, bytearray]] = []  # each of one axis
         self._warned: dict[str, list[float]] = defaultdict(list)
         self._columns: list[tuple[tuple[str, str], ...]] = []
-        self._simulated, self._instruments = False, set[str]()
+        self._simulated, self._instruments = False, list[str]()
 
     def add(self, wavelength_nm: Floats, reflectance: Floats, details: Details) -> None:
         """Add one sample. A saturated spectrum counts as none, since its shape is false."""
@@ -48,7 +48,7 @@ class Samples:
         self._pairs_m.extend((details.place.from_m, details.place.to_m))
         self._columns.append(details.columns)
         self._simulated |= details.simulated
-        self._instruments.add(instrument_name(details))
+        self._instruments.append(sys.intern(instrument_name(details)))
         for warning in details.warnings:
             self._warned[warning].append(details.place.from_m)
 
@@ -99,7 +99,7 @@ class Samples:
         for warning, depths_m in self._warned.items():
             notes.append(f"{len(depths_m)} sample(s), the first at {metres(min(depths_m))} m: {warning}")
         notes += _uncompared(wavelength_nm, np.isnan(reflectance))
-        hole = make_hole(
+        return make_hole(
             self._depths_m(),
             wavelength_nm,
             reflectance,
@@ -107,8 +107,8 @@ class Samples:
             notes=tuple(notes),
             simulated=self._simulated,
             columns=as_columns(self._columns),
+            instruments=self._instruments,
         )
-        return replace(hole, instrument=" and ".join(sorted(self._instruments - {""})))
 
     def _run_arrays(self) -> list[tuple[Floats, Floats]]:
         return [(nm, np.frombuffer(values, self._number_type).reshape(-1, nm.size)) for nm, values in self._runs]
