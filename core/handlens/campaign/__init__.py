@@ -1,0 +1,1 @@
+"""From many holes to what is handed to the chief geologist."""
