@@ -26,12 +26,12 @@ from handlens_companion.screens.shell import Shell, link_summary
 from handlens_companion.services import Services
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.dialogs import Dialog
+from handlens_companion.widgets.fields import ESCAPE_KEY
 from handlens_companion.work import likeness
 from handlens_companion.work.drafts import DomainDraft, Draft
 from handlens_companion.work.worker import explain
 
 _TABS = {"Live": "live", "Scans": "list", "Hole": "hole", "Export": "export", "Connect": "link"}
-_BACK_KEY = 27  # Escape, and Android's Back
 _REFRESH_WHILE_SYNCING_S = 1.5
 
 
@@ -162,14 +162,12 @@ class HandlensApp(App):
         self.shell.arrange(landscape())
         self.screen.arrange()
 
-    def _key(self, window: Any, key: int, *_: object) -> bool:
-        if key != _BACK_KEY:
-            return False
+    def _key(self, window: Any, key: int, _scancode: int, _letter: str | None, modifiers: list[str]) -> bool:
         if dialog := next((child for child in window.children if isinstance(child, Dialog)), None):
-            dialog.back_out()
-        elif self.screen is self.scan:
+            dialog.press_key(key, modifiers)
+        elif key == ESCAPE_KEY and self.screen is self.scan:
             self.back()
-        return True
+        return key == ESCAPE_KEY
 
     def _link_changed(self) -> None:
         self.shell.pill.change(*link_summary(self.services.link.status))

@@ -1,5 +1,6 @@
 """Numbers, times and answers in the words that the screens use."""
 
+import unicodedata
 from datetime import date, datetime, timedelta
 
 from handlens.identification.answer import Answer
@@ -17,6 +18,20 @@ def sentence(problem: object) -> str:
 
 def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
+
+
+def folded(words: str) -> str:
+    """Words without their case and accents, for a search to compare."""
+    return "".join(one for one in unicodedata.normalize("NFKD", words.casefold()) if not unicodedata.combining(one))
+
+
+def drawable(path: object) -> str:
+    """A path or a message about one, with a question mark for each byte of its name that is no letter."""
+    return str(path).encode(errors="replace").decode()
+
+
+def file_size(size_bytes: int) -> str:
+    return f"{size_bytes / 1e6:,.1f} MB" if size_bytes >= 1e6 else f"{max(1, size_bytes / 1e3):.0f} kB"
 
 
 def counted(number: int, noun: str) -> str:

@@ -223,14 +223,24 @@ class Tablet:
         for title in titles:
             self.tap_row(chooser.list, [option.title for option in chooser.shown].index(title))
 
-    def press_enter(self, name):
-        self.tap_on(self.field(name).input)
-        Window.dispatch("on_key_down", 13, 40, None, [])
-        Window.dispatch("on_key_up", 13, 40)
-        self.settle()
+    def choose_file(self, path):
+        """Type a path into the open file chooser."""
+        self.type("Name or path", str(path))
+        self.press_enter()
+
+    def press_enter(self, name=None):
+        if name:
+            self.tap_on(self.field(name).input)
+        self.press_key(13)
 
     def press_back(self):
-        Window.dispatch("on_keyboard", 27, 41, None, [])
+        self.press_key(27)
+
+    def press_key(self, key, modifiers=()):
+        """Send a key as Kivy's window does."""
+        if not Window.dispatch("on_key_down", key, 0, None, [*modifiers]):
+            Window.dispatch("on_keyboard", key, 0, None, [*modifiers])
+        Window.dispatch("on_key_up", key, 0)
         self.settle()
 
     def finish_drawing(self):

@@ -17,7 +17,6 @@ class Screen(Column):
     """One page of the app, with a `header` to show above it. Only the screen in view is told of changes."""
 
     title = ""
-    keep_clear_dp = 0  # at the left of the header, for a control that a message must not cover
 
     def __init__(self, services: Services, navigator: Navigator) -> None:
         super().__init__(fit=False, gap=theme.MARGIN)

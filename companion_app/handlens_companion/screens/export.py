@@ -25,7 +25,7 @@ from handlens_companion.widgets.dialogs import Chooser, Dialog, Option
 from handlens_companion.widgets.layout import Badge, Card, Column, Row, Text, caption, empty_state, notice, remark
 from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
-from handlens_companion.wording import counted, moment, sentence
+from handlens_companion.wording import counted, file_size, moment, sentence
 from handlens_companion.work import exports
 from handlens_companion.work.holes import HoleDesk, Sheet
 
@@ -207,6 +207,5 @@ class ExportScreen(Screen):
 
     def _paint_file(self, place: int, area: Area) -> None:
         name, time, size_bytes = self._files[place]
-        size = f"{size_bytes / 1e6:.1f} MB" if size_bytes >= 1e6 else f"{max(1, size_bytes / 1e3):.0f} kB"
         paint.icon("picture" if name.endswith(".png") else "file", area.x + dp(14), area.centre[1], theme.MUTED)
-        two_lines(area, area.x + dp(38), area.right - dp(8), name, f"{moment(time)} · {size}")
+        two_lines(area, area.x + dp(38), area.right - dp(8), name, f"{moment(time)} · {file_size(size_bytes)}")

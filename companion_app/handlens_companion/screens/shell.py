@@ -88,17 +88,13 @@ class Shell(FloatLayout):
         self._page = Column(fit=False, gap=0)
         self._page.padding = [dp(theme.MARGIN), 0, dp(theme.MARGIN), dp(theme.MARGIN)]
         self._frame = Row(fit=False, gap=0)
-        self._messages = messages
-        self._keep_clear_dp = 0
-        self._page.bind(x=self._place_messages)
+        messages.page = self._page
         self.add_widget(self._frame)
-        self.add_widget(self._messages)
+        self.add_widget(messages)
 
     def show(self, screen: Screen, tab: str) -> None:
         self._header.show(screen.header, self.pill)
         self._page.show(self._header, screen)
-        self._keep_clear_dp = screen.keep_clear_dp
-        self._place_messages()
         for one in self._tabs:
             one.chosen = one.text == tab
             one.redraw()
@@ -119,6 +115,3 @@ class Shell(FloatLayout):
             bar.show(*self._tabs)
         self._frame.orientation = "horizontal" if landscape else "vertical"
         self._frame.show(*([bar, self._page] if landscape else [self._page, bar]))
-
-    def _place_messages(self, *_: object) -> None:
-        self._messages.padding = [self._page.x + dp(theme.MARGIN + self._keep_clear_dp - 2), dp(4), dp(theme.MARGIN), 0]

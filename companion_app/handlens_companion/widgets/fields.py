@@ -14,6 +14,16 @@ from handlens_companion.widgets.controls import icon_button
 from handlens_companion.widgets.layout import Column, Icon, Row, Text
 from handlens_companion.widgets.surface import Painted
 
+ESCAPE_KEY = 27  # and Android's Back
+ENTER_KEYS = 13, 271
+
+
+class _Typing(TextInput):
+    def keyboard_on_key_down(self, window: Any, keycode: tuple[int, str], text: str, modifiers: list[str]) -> Any:
+        """Let Escape go on to a dialog. Kivy would spend the first press on leaving the field."""
+        handled = super().keyboard_on_key_down(window, keycode, text, modifiers)
+        return handled and keycode[0] != ESCAPE_KEY
+
 
 class Field(Row, Painted):
     """A box to type in. While it is empty it shows `hint`, or else its `name`."""
@@ -24,7 +34,7 @@ class Field(Row, Painted):
     ) -> None:  # fmt: skip
         height = max(dp(theme.TOUCH), dp(size_dp) * 1.2 * lines + dp(26))
         self.name, self._first = name, value.strip()
-        self.input = TextInput(
+        self.input = _Typing(
             text=value, hint_text=name if hint is None else hint, multiline=lines > 1, font_size=round(dp(size_dp)),
             size_hint_y=None, height=height, write_tab=False, use_handles=False, background_color=(0, 0, 0, 0),
             foreground_color=paint.rgba(theme.INK), hint_text_color=paint.rgba("#5F6D76"),

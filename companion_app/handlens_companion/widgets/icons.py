@@ -12,5 +12,8 @@ GLYPHS = {
     "hole": "\ue525", "info": "\ue0f9", "layers": "\ue529", "link": "\ue1ae", "list": "\ue106",
     "live": "\ue1db", "map": "\ue111", "minus": "\ue11c", "picture": "\ue0f6", "plus": "\ue13d",
     "right": "\ue06f", "search": "\ue151", "sync": "\ue145", "tick": "\ue06c", "undo": "\ue2a1",
-    "up": "\ue070", "warning": "\ue193", "wave": "\ue038", "white": "\ue09d",
+    "up": "\ue070", "warning": "\ue193", "wave": "\ue038", "white": "\ue09d", "folder": "\ue0d7",
+    "open": "\ue247", "ruler": "\ue14b", "camera": "\ue064", "skip": "\ue160", "copy": "\ue09e",
+    "shift": "\ue1c7", "flask": "\ue0d5", "person": "\ue19f", "help": "\ue082", "more": "\ue0b6",
+    "columns": "\ue098", "palette": "\ue1dd", "tag": "\ue17f", "settings": "\ue29a",
 }  # fmt: skip

@@ -3,23 +3,31 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from kivy.clock import Clock
 from kivy.metrics import dp
-from kivy.uix.anchorlayout import AnchorLayout
+from kivy.uix.floatlayout import FloatLayout
+from kivy.uix.widget import Widget
 
 from handlens_companion.widgets import paint, theme
-from handlens_companion.widgets.controls import PushButton
+from handlens_companion.widgets.controls import Pressable, PushButton, StopSlider
+from handlens_companion.widgets.fields import Field
 from handlens_companion.widgets.layout import Card, Icon, Row, Text
+from handlens_companion.widgets.paint import Area
 
 _MESSAGE_S, _MESSAGE_TO_ACT_ON_S = 4, 10
+_LOOK_AGAIN_S = 0.1
 
 
-class Messages(AnchorLayout):
-    """A layer that shows a message over the title, where it hides no control of the work in hand."""
+class Messages(FloatLayout):
+    """A layer that shows a message as near to the title as it can stand without covering a control."""
 
     def __init__(self) -> None:
-        super().__init__(anchor_x="left", anchor_y="top")
+        super().__init__()
+        self.page: Widget = self  # the part of the window that a message stays within
         self._hide_later = Clock.create_trigger(self.hide)
+        # A screen's controls come and go while a message is up, as when a hole has been read.
+        self._keep_clear = Clock.create_trigger(self._place, _LOOK_AGAIN_S, interval=True)
 
     def say(self, words: str, *, problem: bool = False, action: tuple[str, Callable[[], object]] | None = None) -> None:
         """Show a message for a few seconds, with a button if there is an `action`."""
@@ -39,10 +47,14 @@ class Messages(AnchorLayout):
         width = paint.text_width(words) + sum(
             part.width + line.spacing for part in line.children if not part.size_hint_x
         )
-        message = Card(line, ground=ground, border=ground, size_hint_max_x=min(width + dp(28), dp(620)))
+        width = min(width + dp(28), dp(620), self.page.width - dp(2 * theme.MARGIN))
+        message = Card(line, ground=ground, border=ground, size_hint_x=None, width=width)
         message.padding = [dp(16), dp(4), dp(4), dp(4)]
         self.hide()
         self.add_widget(message)
+        message.bind(height=lambda *_: self._place(afresh=True))
+        self._place(afresh=True)
+        self._keep_clear()
         self._hide_later.timeout = _MESSAGE_TO_ACT_ON_S if action or problem else _MESSAGE_S
         self._hide_later()
 
@@ -52,4 +64,25 @@ class Messages(AnchorLayout):
 
     def hide(self, *_: object) -> None:
         self._hide_later.cancel()
+        self._keep_clear.cancel()
         self.clear_widgets()
+
+    def _place(self, *_: object, afresh: bool = False) -> None:
+        """Move the message to the first place that covers least. It stays put while it covers nothing."""
+        page = Area(*self.page.pos, *self.page.size).inset(*map(dp, (theme.MARGIN, theme.MARGIN, theme.MARGIN, 4)))
+        found = (one for one in self.page.walk(restrict=True) if isinstance(one, Pressable | Field | StopSlider))
+        controls = [Area(*one.to_window(*one.pos), *one.size) for one in found]
+        for message in self.children:
+            last_x, first_y = max(page.x, page.right - message.width), page.top - message.height
+            xs = {page.x, last_x, *(min(one.right + dp(4), last_x) for one in controls)}
+            ys = {first_y, *(max(page.y, one.y - dp(theme.GAP) - message.height) for one in controls)}
+            stays = not afresh and message.x <= last_x and message.y <= first_y
+            places = [*[tuple(message.pos)] * stays, *((x, y) for y in sorted(ys, reverse=True) for x in sorted(xs))]
+            message.pos = [round(side) for side in _covering_least(places, message.size, controls)]
+
+
+def _covering_least(places: list[Any], size: tuple[float, float], controls: list[Area]) -> Any:
+    """The first of the places, given by their lower left corners, where a box of this size hides least."""
+    corners, areas = np.array(places)[:, None], np.array(controls).reshape(-1, 4)
+    shared = np.minimum(corners + size, areas[:, :2] + areas[:, 2:]) - np.maximum(corners, areas[:, :2])
+    return places[(shared - 1).clip(0).prod(axis=2).sum(axis=1).argmin()]

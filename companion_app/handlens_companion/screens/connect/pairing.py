@@ -38,7 +38,7 @@ def ask_for_code(services: Services, known_address: str, then: Callable[[Paired]
     code.input.bind(text=lambda *_: services.post(partial(_group_in_fours, code)))
     words = remark("In the handheld's menu, choose Link and models, then Pair.")
     parts = words, code.labelled(), address.labelled()
-    Dialog("Pair a handheld", *parts, confirm=("Pair", confirm), focus=code, enter_in=[code, address])
+    Dialog("Pair a handheld", *parts, confirm=("Pair", confirm))
 
 
 def _group_in_fours(code: Field) -> None:

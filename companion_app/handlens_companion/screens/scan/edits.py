@@ -72,7 +72,7 @@ def add_tag(entry: Entry, save: Save) -> None:
     def confirm(dialog: Dialog) -> None:
         save("", {"tags": [*entry.tags, tag.value.lower()]}, dialog)
 
-    Dialog("Another tag", tag, confirm=("Add", confirm), focus=tag, enter_in=[tag], width_dp=420)
+    Dialog("Another tag", tag, confirm=("Add", confirm), width_dp=420)
 
 
 def correct_minerals(entry: Entry, save: Save) -> None:

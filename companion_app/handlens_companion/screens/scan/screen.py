@@ -18,7 +18,6 @@ from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scan import cards, edits
 from handlens_companion.screens.scan.plot import ScanPlot
 from handlens_companion.services import Services
-from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import icon_button
 from handlens_companion.widgets.dialogs import Dialog
 from handlens_companion.widgets.layout import Column, Row, Scroll
@@ -31,8 +30,6 @@ _NEIGHBOURS = 30
 
 class ScanScreen(Screen):
     """The screen of one scan. It steps through the `rows` of the list that it was opened from."""
-
-    keep_clear_dp = theme.TOUCH + 4
 
     def __init__(self, services: Services, navigator: Navigator, edited: Callable[[], object]) -> None:
         super().__init__(services, navigator)
