@@ -37,7 +37,7 @@ ODD_UNITS = ("optosky, an owner's on USB", "neospectra, waiting for a hang-up", 
 GROUPS = {
     "White and checks": ("New white", "Check", "Duplicate", "Standard"),
     "Depth and tray": ("Go to", "Odd", "End of tray", "Shift", "Interval"),
-    "Holes and samples": ("New hole", "Go on", "Spot", "Sample", "Kind"),
+    "Holes and samples": ("New hole", "Go on", "Hand", "Sample", "Kind"),
 }
 
 

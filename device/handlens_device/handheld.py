@@ -173,10 +173,9 @@ class Handheld:
             raise NotNowError("there is nothing to put off")
         self._body = None
 
-    def steer(self, change: Callable[[], None]) -> None:
+    def steer(self, change: Callable[[], Notice | None]) -> None:
         """Let a client change where the next scan goes. Presses that wait were meant for the old place."""
-        change()
-        self._body = None
+        self._body = change()
         self._ignored_press = Key.TRIGGER in self.inbox.drop_presses()
         self.signal(Cue.ASK)
 

@@ -157,16 +157,27 @@ def test_a_shift_says_how_many_scans_it_will_replace(rig):
     assert rig.log() == [(0, 1, "gypsum"), (1, 2, "calcite")]
 
 
-def test_a_hole_that_was_left_for_spot_samples_goes_on_in_the_same_tray(rig):
+def test_a_hole_that_was_left_for_hand_samples_goes_on_in_the_same_tray(rig):
     rig.start_hole(tray="0300")
     rig.scan("talc", "talc")
-    rig.menu("Spot samples")
+    rig.menu("Hand samples")
     rig.dial("000001")
-    rig.menu("Go on with a hole")
-    rig.choose("DH001")
-    rig.choose("Start logging")
+    rig.menu("Back to DH001")
     rig.scan("talc")
     assert rig.view.prompt == "Does the tray end at 3 m?"
+
+
+def test_an_earlier_hole_goes_on_with_its_own_interval_and_tray_below_its_last_skip(rig):
+    rig.start_hole(interval="0050", tray="0150")
+    rig.scan("talc")
+    rig.menu("Skip")
+    rig.choose("Core lost")
+    rig.start_hole(interval="0200", tray="0600")
+    rig.menu("Go on with a hole")
+    rig.choose("DH001")
+    assert rig.view.prompt == "Scan DH001 1-1.5 m"
+    rig.scan("talc")
+    assert rig.view.prompt == "Does the tray end at 1.5 m?"
 
 
 def test_the_mode_hole_depth_and_pending_rescan_survive_a_power_cut(rig):
@@ -180,16 +191,14 @@ def test_the_mode_hole_depth_and_pending_rescan_survive_a_power_cut(rig):
     assert rig.view.prompt == "Rescan DH001 101-102 m"
     rig.press(Key.LEFT)
     assert rig.view.prompt == "Scan DH001 101-102 m, spot 2 of 2"
-    rig.menu("Spot samples")
+    rig.menu("Hand samples")
     rig.dial("000002")
     rig.switch_on()
     rig.get_ready()
     assert rig.view.prompt == "Scan S0002"
     rig.menu("Go on with a hole")
     rig.choose("DH001")
-    rig.choose("Start logging")
-    rig.press(YES)
-    assert rig.view.prompt == "Scan DH001 101-102 m, spot 1 of 2, replacing its scan"
+    assert rig.view.prompt == "Scan DH001 101-102 m, spot 2 of 2"
 
 
 def test_the_next_hole_is_named_and_backing_out_changes_nothing(rig):

@@ -18,9 +18,11 @@ from handlens.errors import InputError
 from handlens.store.errors import StoreError
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
+from handlens.store.skips import skipped_intervals
 from handlens_device.controls.menus import following_name
 from handlens_device.fieldwork.logbook import Logbook
-from handlens_device.fieldwork.progress import Hole, to_mm
+from handlens_device.fieldwork.progress import Detour, Hole, Progress, to_mm
+from handlens_device.settings.sections import Logging
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
 READING = Reading(np.ones(4), np.zeros(4, bool))
@@ -103,6 +105,24 @@ def test_a_scan_and_its_progress_are_written_together_or_not_at_all(logbook):
     with pytest.raises(StoreError, match="no room"):
         logbook.add(MEASUREMENT, NOON)
     assert (logbook.store.count(), logbook.hole.next_mm) == (0, 0)
+
+
+def test_a_hole_that_is_known_only_by_its_scans_goes_on_as_they_were_taken(logbook):
+    for _ in range(3):
+        logbook.add(MEASUREMENT, NOON)
+    logbook.go_on_from(Progress(hole=Hole.starting("NEXT", 0, 2000, 3, 6000)))  # as the first release left it
+    assert logbook.as_left("H", Logging()) == Hole.starting("H", 300, 100, 1, 6000)
+    assert logbook.as_left("H", Logging(), scanned_to_mm=900).next_mm == 900
+
+
+def test_a_skip_stops_holding_where_the_core_is_scanned_after_all(logbook):
+    logbook.add(MEASUREMENT, NOON)
+    for reason in ("core lost", "core lost", "core lost", "taken for assay"):
+        logbook.skip(reason)
+    logbook.plan(Detour(logbook.hole.between(200, 300)))
+    logbook.add(MEASUREMENT, NOON)
+    lost = [(100, 200, "core lost"), (300, 400, "core lost")]
+    assert skipped_intervals(logbook.store, "H") == [*lost, (400, 500, "taken for assay")]
 
 
 def test_a_shift_above_the_collar_is_refused(logbook):

@@ -26,7 +26,7 @@ def standing_camp(tmp_path_factory):
 
 @pytest.fixture
 def shared_camp(standing_camp):
-    """Out of its menu, in spot mode and on the shipped model. Its store and pairings are as other tests left them."""
+    """Out of its menu, taking hand samples and on the shipped model. Its store and pairings are as others left them."""
     client = standing_camp.client
     state = client.state()
     while state.busy or state.menu_open:

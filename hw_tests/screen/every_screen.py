@@ -11,6 +11,7 @@ from handlens.identification.findings import Mineral
 from handlens.identification.wording import ADVICE, WARNINGS
 from handlens.link.protocol import DEFAULT_PORT
 from handlens.spectra.place import Position
+from handlens_device.controls.dialogues import END
 from handlens_device.controls.keys import Key
 from handlens_device.drivers.registry import open_spectrometer
 from handlens_device.drivers.spectrometer import InstrumentError
@@ -154,15 +155,22 @@ def _hole(rig):
     yield "mean-of-spots", rig.view
     rig.menu("Go on with a hole")
     yield "which-hole", rig.view
-    rig.choose("DH001")
+    rig.press(Key.BACK)
+    rig.menu("New hole")
+    rig.choose("Name:")
+    rig.dial(f"DH001{END}")
     rig.choose("Start:")
     rig.dial("012000")
     rig.choose("Start logging")
     yield "log-again", rig.view
     rig.press(Key.RIGHT)
     yield "replacing", rig.view
-    rig.menu("Spot samples")
+    rig.menu("Hand samples")
     rig.dial("000002")
+    yield "hand-samples", rig.view
+    rig.press(Key.RIGHT)
+    yield "menu-way-back", rig.view
+    rig.press(Key.BACK)
 
 
 def _answers(rig):

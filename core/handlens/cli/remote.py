@@ -88,9 +88,104 @@ def hole(client: "Client", hole_name: str, next_m: float, **habits: Any) -> "Sta
 
 
 @_command
-def spots(client: "Client") -> "State":
-    """Leave the hole, and number samples."""
-    return client.start_spots()
+@click.option("--next-sample", type=int, metavar="N", help="The number of the next sample.")
+def spots(client: "Client", next_sample: int | None) -> "State":
+    """Take numbered hand samples. The hole waits for `resume`."""
+    return client.start_spots(next_sample)
+
+
+@_command
+@click.argument("hole_name", metavar="[NAME]", required=False)
+def resume(client: "Client", hole_name: str | None) -> "State":
+    """Go back to the hole NAME, or to the one that was left last."""
+    return client.resume_hole(hole_name)
+
+
+@_command
+def rescan(client: "Client") -> "State":
+    """Make the next scan replace the last."""
+    return client.rescan()
+
+
+@_command
+def duplicate(client: "Client") -> "State":
+    """Make the next scan a duplicate of the last interval or sample."""
+    return client.duplicate()
+
+
+@_command
+@click.argument("standard_name", metavar="[NAME]", required=False)
+def standard(client: "Client", standard_name: str | None) -> "State":
+    """Make the next scan one of the standard NAME."""
+    return client.standard(standard_name)
+
+
+@_command
+@click.argument("hole_name", metavar="NAME")
+@click.argument("from_m", metavar="FROM", type=float)
+@click.argument("to_m", metavar="TO", type=float)
+def revisit(client: "Client", hole_name: str, from_m: float, to_m: float) -> "State":
+    """Put the next scan at these depths of the hole NAME, and then go on as before."""
+    return client.revisit(hole_name, from_m, to_m)
+
+
+@_command
+def cancel(client: "Client") -> "State":
+    """Drop the rescan, duplicate, standard or revisit that is waiting."""
+    return client.cancel()
+
+
+@_command
+def undo(client: "Client") -> "State":
+    """Take back the last scan, which stays in the store as discarded."""
+    return client.undo()
+
+
+@_command
+@click.argument("reason", nargs=-1, required=True)
+def skip(client: "Client", reason: tuple[str, ...]) -> "State":
+    """Pass over the next interval, for a REASON such as "core lost"."""
+    return client.skip(" ".join(reason))
+
+
+@_command
+def finish_interval(client: "Client") -> "State":
+    """Move on from an interval that has only some of its spots."""
+    return client.finish_interval()
+
+
+@_command
+@click.argument("to_m", metavar="DEPTH", type=float)
+def odd_interval(client: "Client", to_m: float) -> "State":
+    """End the next interval at DEPTH in metres."""
+    return client.odd_interval(to_m)
+
+
+@_command
+def end_tray(client: "Client") -> "State":
+    """End a short tray here."""
+    return client.end_tray()
+
+
+@_command
+def longer_tray(client: "Client") -> "State":
+    """Say at the end of a tray that it holds another interval."""
+    return client.lengthen_tray()
+
+
+@_command
+@click.argument("true_m", metavar="DEPTH", type=float)
+@click.option("--from-m", type=float, metavar="DEPTH", help="The top of the first scan that is at a wrong depth.")
+@click.option("--yes", is_flag=True, help="Move the scans without asking.")
+def shift(client: "Client", true_m: float, from_m: float | None, yes: bool) -> "State":
+    """Correct the next depth to DEPTH in metres. With --from-m, scans move by as much."""
+    seen, plan = client.state(), client.plan_shift(true_m, from_m)
+    if from_m is not None and not yes:
+        click.confirm(f"{plan.text} Shift them?", abort=True, err=True)
+    shifted = client.shift(true_m, from_m, seen)
+    if gap := plan.gap:
+        say(f"{gap.from_m:.10g}-{gap.to_m:.10g} m has no scan: `handlens remote revisit` leads there.", err=True)
+    return shifted
 
 
 @_command

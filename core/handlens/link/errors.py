@@ -19,5 +19,12 @@ class NotPairedError(RefusedError):
     """The handheld does not know this client, or no longer does."""
 
 
+class OutdatedError(RefusedError):
+    """The handheld's software is from before this command."""
+
+    def __init__(self) -> None:
+        super().__init__("this handheld's software is too old for that: use its own menu, or update it")
+
+
 class WrongCertificateError(LinkError):
     """What answers at the address is not the handheld that was paired with. Nothing was sent to it."""

@@ -1,10 +1,13 @@
 """What a handheld tells its clients about itself."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from handlens.errors import InputError
 from handlens.link.errors import LinkError
+from handlens.link.logbook import Action, LogbookState
+
+_Reply = TypeVar("_Reply")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class State:
     grades, earlier_grades: the same for the grade file. A roll-back from the first one leads to none.
     time_source: the clock that it trusts, or None if it needs to be given the time.
     last_change: rises when there is something to sync. `last_scan` is the id of the latest scan.
+    logbook: what can be done besides scanning. It is None on a handheld too old to take those commands.
     version: differs whenever anything above does.
     """
 
@@ -63,15 +67,23 @@ class State:
     last_scan: str | None
     grades: str | None = None
     earlier_grades: str | None = None
+    logbook: LogbookState | None = None
     version: str = field(default="", compare=False)
     uptime_s: float = field(default=0.0, compare=False)
+
+    def offers(self, action: Action) -> bool:
+        return self.logbook is not None and action in self.logbook.offers
 
     @classmethod
     def from_json(cls, sent: dict[str, Any]) -> Self:
         """Read a handheld's reply. Fields that a later handheld adds are passed over."""
-        from handlens.validation import structure  # slow to import, and a sync reads no state
+        return read_reply(sent, cls)
 
-        try:
-            return structure(sent, cls, ignore_unknown=True)
-        except InputError as error:
-            raise LinkError(f"the handheld's state cannot be read: {error}") from error
+
+def read_reply(sent: object, kind: type[_Reply]) -> _Reply:
+    from handlens.validation import structure  # slow to import, and a sync reads no state
+
+    try:
+        return structure(sent, kind, ignore_unknown=True)
+    except InputError as error:
+        raise LinkError(f"the handheld's reply cannot be read: {error}") from error

@@ -158,7 +158,7 @@ class Keeper:
         # Without this store's bookmark, nothing says how far its handheld had got.
         may_be_behind = (restored_from or (owner and store.origin)) not in (None, bookmark.get("origin"))
         if self._has_bookmark and part_from_owner(store):
-            self.logbook.start_spots(self.logbook.progress.next_sample)
+            self.logbook.start_hand_samples(self.logbook.progress.next_sample)
             self.news.append(("Another handheld", "This store was another's. Its holes and this one's stay apart."))
         if bookmark.get("origin") == store.origin:
             is_behind = bookmark["last_sequence"] > store.last_sequence()
@@ -169,7 +169,7 @@ class Keeper:
                 words = "It lacks the latest scans, which a sync brings back. Numbers and depths go on as they were."
                 self.news.append(("Older store", words))
         elif bookmark and not store.count():  # a new store, on a handheld whose samples are already numbered
-            self.logbook.start_spots(bookmark["progress"]["next_sample"])
+            self.logbook.start_hand_samples(bookmark["progress"]["next_sample"])
         with store.writing():
             self.logbook.catch_up(scans_returned=bool(restored_from))
             if self._has_bookmark and may_be_behind:

@@ -16,8 +16,10 @@ from handlens.store.owner import PROGRESS
 from handlens.store.records import Entry, Scan, Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
+from handlens.store.skips import Skip, shifted_note, skips_in
+from handlens_device.fieldwork.left_holes import left_holes, remember_left, rename_left, with_habits_of_its_scans
 from handlens_device.fieldwork.progress import Detour, Hole, Progress, metres, to_mm
-from handlens_device.fieldwork.skips import Skip, hold_skips, note_skips, release_skips, shifted_note, skips_in
+from handlens_device.fieldwork.skips import hold_skips, note_skips, release_skips, rename_held_skips
 from handlens_device.settings.sections import Logging
 
 
@@ -120,9 +122,33 @@ class Logbook:
             within = latest.in_tray(hole.next_mm) and not latest.at_tray_end
             if within or latest.next_mm == hole.next_mm:
                 tray_start_mm = latest.tray_end_mm - latest.tray_mm
-        self._save(Progress(self.progress.next_sample, replace(hole, tray_end_mm=tray_start_mm + hole.tray_mm)))
+        self.go_back_to(replace(hole, tray_end_mm=tray_start_mm + hole.tray_mm))
 
-    def start_spots(self, next_sample: int) -> None:
+    def hole_names(self) -> list[str]:
+        """The name of every hole that was started or has scans, the latest first."""
+        latest = [hole.name] if (hole := self.progress.latest_hole) else []
+        return list(dict.fromkeys([*latest, *left_holes(self.store), *reversed(self.store.hole_names())]))
+
+    def as_left(self, name: str, settings: Logging, scanned_to_mm: int = 0) -> Hole:
+        """A hole as it would go on: the latest just as it was left, and an earlier one below all of its scans.
+
+        `scanned_to_mm` is for scans that only a client has.
+        """
+        if (latest := self.progress.latest_hole) and latest.name == name:
+            return latest
+        bottom_mm = max(scanned_to_mm, to_mm(self.store.hole_bottom_m(self.store.own_hole(name)) or 0))
+        if (hole := left_holes(self.store).get(name)) is None:
+            return with_habits_of_its_scans(self.store, self.like_latest_hole(name, bottom_mm, settings))
+        return hole if bottom_mm <= (hole.end_mm if hole.spots_done else hole.next_mm) else hole.moved_to(bottom_mm)
+
+    def go_back_to(self, hole: Hole) -> None:
+        """Log this hole from just where it stands, and remember the one that is left."""
+        with self._changing():
+            if (latest := self.progress.latest_hole) and latest.name != hole.name:
+                remember_left(self.store, latest)
+            self.progress = Progress(self.progress.next_sample, hole)
+
+    def start_hand_samples(self, next_sample: int) -> None:
         self._save(Progress(next_sample, parked_hole=self.progress.latest_hole))
 
     def steer(self, hole: Hole) -> None:
@@ -164,8 +190,8 @@ class Logbook:
         where = hole.between(hole.next_mm, hole.next_mm) if hole else Place()
         self.plan(Detour(replace(where, sample=name, role=Role.STANDARD)))
 
-    def undo(self) -> None:
-        """Discard the last scan, and go back to where things stood before it."""
+    def undo(self) -> Entry:
+        """Discard the last scan, go back to where things stood before it, and return it."""
         before = self.progress.before
         if before is None:
             raise InputError("there is no scan to undo")
@@ -178,6 +204,7 @@ class Logbook:
             if scan.place.hole and not self.progress.displaced and (skips := skips_in(scan.note)):
                 hold_skips(self.store, scan.place.hole, skips)
             self.progress = before
+        return scan
 
     def recent_intervals(self, most: int) -> list[Entry]:
         """The last spot of each interval above the next depth, deepest first."""
@@ -192,8 +219,7 @@ class Logbook:
         Scans that they land on stop counting, as when one interval was pressed twice.
         """
         hole = self.hole
-        if from_mm + by_mm < 0:
-            raise InputError(f"a shift of {metres(by_mm)} would put {metres(from_mm)} above the collar")
+        self.require_shiftable(from_mm, by_mm)
         with self._changing():
             # Read under the lock, or a name that a client gives meanwhile would be written over.
             moving, replaced = self._shifted_places(from_mm, by_mm), self.replaced_by_shift(from_mm, by_mm)
@@ -210,6 +236,15 @@ class Logbook:
             shifted = hole.moved_to(hole.next_mm + by_mm).confirmed()
             self.progress = Progress(self.progress.next_sample, shifted, last_scan=last_scan, last_primary=last_primary)
         return len(moving)
+
+    def require_shiftable(self, from_mm: int, by_mm: int) -> None:
+        if from_mm + by_mm < 0:
+            raise InputError(f"a shift of {metres(by_mm)} would put {metres(from_mm)} above the collar")
+
+    def is_clear_after_shift(self, place: Place, from_mm: int, by_mm: int) -> bool:
+        """Whether `shift` would take away every scan that is at this place."""
+        moving = {entry.id for entry in self._shifted_places(from_mm, by_mm)}
+        return all(entry.id in moving for entry in self.counting_at(place))
 
     def replaced_by_shift(self, from_mm: int, by_mm: int) -> set[str]:
         """The ids of the scans that `shift` would land on."""
@@ -270,6 +305,8 @@ class Logbook:
         with self._changing():
             with following_renames(self.store, tables["edits"]) as new_names:
                 merged = merge_own(self.store, tables)
+            rename_left(self.store, new_names)
+            rename_held_skips(self.store, new_names)
             self.progress = self.progress.with_holes_renamed(new_names)
         return merged
 

@@ -74,7 +74,7 @@ class Hole:
 
 @dataclass(frozen=True)
 class Detour:
-    """One scan out of turn: a rescan of the scan `replaces`, a duplicate, a standard or a missed interval."""
+    """One scan out of turn: a rescan of the scan `replaces`, a duplicate, a standard or another interval."""
 
     place: Place
     replaces: str | None = None
@@ -84,7 +84,7 @@ class Detour:
 class Progress:
     """Where the next scan goes.
 
-    Without a `hole` the handheld is in spot mode, and `parked_hole` is the one that it left.
+    Without a `hole` the handheld takes hand samples, and `parked_hole` is the one that it left.
 
     `last_scan` and `last_primary` are ids.
     Undoing the last scan goes back to `before`, and makes the scans that it `displaced` count again.

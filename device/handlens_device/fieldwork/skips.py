@@ -1,31 +1,13 @@
-"""Intervals that were passed over, and why.
+"""Writing down the intervals that were passed over. `handlens.store.skips` reads them."""
 
-Each is a line in the note of a scan beside it, so it syncs, and reaches the tablet and exported tables.
-"""
-
-import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from handlens.store.records import Entry
 from handlens.store.scans import ScanStore
+from handlens.store.skips import Skip, skips_in
 
 REASONS = ("core lost", "empty or not sampled", "taken for assay", "too wet or broken", "another reason")
-_LINE = re.compile(r"^Skipped (\d+(?:\.\d+)?)-(\d+(?:\.\d+)?) m: (.+)$", re.MULTILINE)
 _WAITING = "skips that wait for a scan"
-
-
-class Skip(NamedTuple):
-    from_mm: int
-    to_mm: int
-    reason: str
-
-    def __str__(self) -> str:
-        return f"Skipped {self.from_mm / 1000:.10g}-{self.to_mm / 1000:.10g} m: {self.reason}"
-
-
-def skips_in(note: str) -> list[Skip]:
-    return [_parse(line) for line in _LINE.finditer(note)]
 
 
 def note_skips(store: ScanStore, entry: Entry, skips: Iterable[Skip]) -> None:
@@ -39,16 +21,6 @@ def note_skips(store: ScanStore, entry: Entry, skips: Iterable[Skip]) -> None:
             note = "\n".join(filter(None, [note, str(skip)]))
     if note != entry.note:
         store.edit(entry.id, "an interval was skipped", note=note)
-
-
-def shifted_note(note: str, from_mm: int, by_mm: int) -> str:
-    """The note with its skips from `from_mm` on moved, as the scans around them are."""
-
-    def shift(line: re.Match[str]) -> str:
-        skip = _parse(line)
-        return str(Skip(skip.from_mm + by_mm, skip.to_mm + by_mm, skip.reason)) if skip.from_mm >= from_mm else line[0]
-
-    return _LINE.sub(shift, note)
 
 
 def hold_skips(store: ScanStore, hole: str, skips: Iterable[Skip]) -> None:
@@ -65,5 +37,7 @@ def release_skips(store: ScanStore, hole: str) -> list[Skip]:
     return [Skip(*skip) for skip in held]
 
 
-def _parse(line: re.Match[str]) -> Skip:
-    return Skip(round(1000 * float(line[1])), round(1000 * float(line[2])), line[3])
+def rename_held_skips(store: ScanStore, new_names: dict[str, str]) -> None:
+    for name, new_name in new_names.items():
+        if held := release_skips(store, name):
+            hold_skips(store, new_name, held)

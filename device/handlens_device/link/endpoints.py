@@ -18,6 +18,7 @@ from handlens.store.exchange import Cursor, Merged, changes_after, lacking, merg
 from handlens.store.hole_changes import renames_a_hole
 from handlens.store.scans import ScanStore
 from handlens.validation import between, structure
+from handlens_device.fieldwork.logbook import Logbook
 from handlens_device.handheld import Handheld, NotNowError
 from handlens_device.link import commands
 from handlens_device.link.handler import Context, Handler, RefusalError
@@ -53,6 +54,9 @@ def application(context: Context) -> Application:
         "/grades/offer": _Offer,
         "/grades/rollback": _RollBackGrades,
         "/time": _Time,
+        "/holes": _Holes,
+        "/intervals": _Intervals,
+        "/shift/plan": _ShiftPlan,
         f"/({'|'.join(commands.COMMANDS)})": _Command,
     }
     return Application(
@@ -181,14 +185,42 @@ class _Command(_Timely):
         self.require_timely(fields)
         # Without it, two triggers that arrive together would log one rock at two depths.
         expected = remote.state.prompt if fields.get("prompt") is None else fields["prompt"]
+        # The prompt is the same before and after a standard, and all the while that a white is due.
+        version = fields.get("logbook_version") or remote.logbook_version
 
         def if_as_expected() -> None:
             remote.handheld.require_free()
             if remote.state.prompt != expected:
                 raise NotNowError(f"the handheld has moved on to: {remote.state.prompt}")
+            if remote.logbook_version != version:
+                raise NotNowError(f"the log has changed meanwhile, and the next scan is {remote.state.next_place}")
             work()
 
         self.reply(asdict(await asyncio.wrap_future(remote.submit(if_as_expected))))
+
+
+class _Question(Handler):
+    async def answer(self, read: Callable[[Logbook], commands.Fields]) -> None:
+        """Reply with what is read from the logbook, which only the handheld's own thread may use."""
+        remote, replies = self.context.remote, list[commands.Fields]()
+        keeper = remote.handheld.keeper
+        await asyncio.wrap_future(remote.submit(lambda: replies.append(keeper.mending(partial(read, keeper.logbook)))))
+        self.reply(replies[0])
+
+
+class _Holes(_Question):
+    async def get(self) -> None:
+        await self.answer(lambda logbook: {"holes": logbook.hole_names()})
+
+
+class _Intervals(_Question):
+    async def get(self) -> None:
+        await self.answer(commands.describe_intervals)
+
+
+class _ShiftPlan(_Question):
+    async def post(self) -> None:
+        await self.answer(partial(commands.describe_shift, fields=self.fields()))
 
 
 class _Time(_Timely):

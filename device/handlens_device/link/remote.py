@@ -1,17 +1,22 @@
 """The handheld as other threads see it: its state, and work for its own thread to do."""
 
+import hashlib
+import json
 import math
 import threading
 import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import asdict, replace
 
+from handlens.link.logbook import LogbookState
 from handlens.link.state import CheckState, HoleState, State
 from handlens.store.answering import Result
 from handlens.store.records import WavelengthCheck
+from handlens_device.fieldwork.offers import offers
 from handlens_device.fieldwork.progress import Hole
+from handlens_device.fieldwork.skips import REASONS
 from handlens_device.fieldwork.steps import Step
 from handlens_device.handheld import Handheld, NotNowError
 from handlens_device.screen.view import LinkState, Notice, Tone, View
@@ -48,6 +53,10 @@ class Remote:
         self._asked_at_s = self._monotonic_s()
         assert self._state is not None  # nothing is served before there is one
         return replace(self._state, uptime_s=round(self.uptime_s(), 3))
+
+    @property
+    def logbook_version(self) -> str | None:
+        return logbook.version if (logbook := self.state.logbook) else None
 
     def uptime_s(self) -> float:
         return self._monotonic_s() - self._started_s
@@ -133,7 +142,22 @@ class Remote:
             time_source=handheld.surroundings.clock.now().source,
             last_change=handheld.logbook.store.last_change(),
             last_scan=progress.last_scan,
+            logbook=_logbook_state(handheld),
         )
+
+
+def _logbook_state(handheld: Handheld) -> LogbookState:
+    progress, last = handheld.logbook.progress, handheld.logbook.last_entry()
+    return LogbookState(
+        version=hashlib.sha256(json.dumps(asdict(progress)).encode()).hexdigest()[:16],
+        offers=tuple(action.value for action in offers(progress)),
+        last_place=str(last.place) if last else None,
+        next_sample=progress.next_sample,
+        next_end_m=progress.hole.end_mm / 1000 if progress.hole else None,
+        left_hole=progress.parked_hole.name if progress.parked_hole else None,
+        skip_reasons=REASONS,
+        standards=handheld.settings.standards,
+    )
 
 
 def _hole_state(hole: Hole) -> HoleState:

@@ -34,12 +34,12 @@ def step_view(step: Step, body: Body, logbook: Logbook, *, by_choice: bool) -> V
             return View(body, f"Does the tray end at {metres(logbook.hole.next_mm)}?", "No", "Yes", urgent=True)
     verb = "Rescan" if progress.detour and progress.detour.replaces else "Scan"
     prompt = f"{verb} {logbook.next_place}"
+    if progress.hole and progress.hole.spots > 1 and not progress.detour:
+        prompt += f", spot {progress.hole.spots_done + 1} of {progress.hole.spots}"
+    if verb == "Scan" and logbook.about_to_displace():
+        prompt += ", replacing its scan"
     if progress.detour:
         return View(body, prompt, "Cancel", "Menu", urgent=True)
-    if progress.hole and progress.hole.spots > 1:
-        prompt += f", spot {progress.hole.spots_done + 1} of {progress.hole.spots}"
-    if logbook.about_to_displace():
-        prompt += ", replacing its scan"
     return View(body, prompt, "Rescan" if progress.last_scan else "", "Menu")
 
 

@@ -85,9 +85,13 @@ class Logging:
         if not self.standards:
             raise InputError("standards needs at least one name")
         for name in (self.sample_prefix or "S", *self.standards):
-            # A spreadsheet takes text that starts with a sign for a formula.
-            if not re.fullmatch(r"\w[\w ./-]{0,15}", name):
-                raise InputError(f"{name!r} cannot be a name: start with a letter or digit, and use 16 at most")
+            require_sample_name(name)
+
+
+def require_sample_name(name: str) -> None:
+    # A spreadsheet takes text that starts with a sign for a formula.
+    if not re.fullmatch(r"\w[\w ./-]{0,15}", name):
+        raise InputError(f"{name!r} cannot be a name: start with a letter or digit, and use 16 at most")
 
 
 @dataclass(frozen=True)
