@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
 from handlens.holes import intervals
+from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
 from handlens.holes.rescans import merge_rescans
 from handlens.spectra.collection import in_ascending_order
@@ -37,6 +38,8 @@ class Hole(intervals.Intervals):
     confirmed: dict[int, list[Sequence[str]]] = field(default_factory=dict)  # by interval: each scan's minerals
     instrument: str = ""  # its model and serial number, or those of several joined by "and"
     instruments: list[str] = field(default_factory=list)  # likewise for each interval; empty if none is named
+    collar: Collar | None = None
+    logger: str = ""  # the geologist who logged it
 
 
 def make_hole(

@@ -1,6 +1,7 @@
-"""The geologist's own log, which is drawn beside the scan and never influences it."""
+"""The geologist's own log and the laboratory's assays, which are drawn beside the scan and never influence it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -9,3 +10,18 @@ class LoggedUnit:
     from_m: float
     to_m: float
     label: str
+
+
+class Assay(NamedTuple):
+    from_m: float
+    to_m: float
+    value: float
+
+
+@dataclass(frozen=True)
+class AssayColumn:
+    """One element's assays down one hole."""
+
+    name: str
+    unit: str  # "" if the table gives none
+    assays: list[Assay]

@@ -8,6 +8,7 @@ import numpy as np
 
 from handlens.calibration.measurement import Measurement
 from handlens.errors import InputError
+from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
 from handlens.holes.grids import on_one_grid
 from handlens.holes.hole import Hole, make_hole
@@ -27,9 +28,15 @@ class PlacedMeasurement(Protocol):
 
 
 def hole_from_scans(
-    name: str, scans: Sequence[PlacedMeasurement], *, decisions: Decisions | None = None, detail: float | None = None
+    name: str,
+    scans: Sequence[PlacedMeasurement],
+    *,
+    decisions: Decisions | None = None,
+    detail: float | None = None,
+    collar: Collar | None = None,
+    logger: str = "",
 ) -> Hole:
-    """Make a hole of what `ScanStore.hole` gives, with the geologist's saved `decisions` and `detail`.
+    """Make a hole of what `ScanStore.hole` gives, with the work that its geologist saved.
 
     A saturated scan counts as no spectrum: its shape is false.
     """
@@ -52,4 +59,4 @@ def hole_from_scans(
         confirmed=[scan.confirmed for scan in scans],
         instruments=[measurement.instrument.name for measurement in measurements],
     )
-    return replace(hole, decisions=decisions or Decisions(), detail=detail)
+    return replace(hole, decisions=decisions or Decisions(), detail=detail, collar=collar, logger=logger)

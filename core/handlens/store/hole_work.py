@@ -2,14 +2,16 @@
 
 Each contact, rejection and domain name is an item: an edit of its own, on the scan nearest to it, so that it stays
 with the rock when the hole is renamed or joined. An item is removed by an edit that supersedes it and has no value.
-A hole has every item that nobody has removed.
+A hole has every item that nobody has removed. Its settings, collar and logger are items too, of which one each holds.
 """
 
 import json
 import sqlite3
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
+from handlens.holes.collar import Collar
 from handlens.store.edits import add_edits, new_edit, unsuperseded
 from handlens.store.hole_names import JOINED
 from handlens.store.seals import sound
@@ -18,6 +20,7 @@ from handlens.store.seals import sound
 Item = tuple[str, str]
 _LISTS = {"fixed": "hole_contact", "rejected_m": "hole_rejected", "names": "hole_domain"}
 _DETAIL, _METHOD = "hole_detail", "hole_method"
+_COLLAR, _LOGGER = "hole_collar", "hole_logger"
 
 
 class HoleKey(NamedTuple):
@@ -34,6 +37,30 @@ def items_of(detail: float | None, paper: dict[str, Any] | None, decisions: dict
     return {(field, json.dumps(value, sort_keys=True)) for field, value in values}
 
 
+def header_items(collar: Collar | None, logger: str) -> set[Item]:
+    """The items of a hole's collar and of its logger's name."""
+    values = (_COLLAR, collar and asdict(collar)), (_LOGGER, logger)
+    return {(field, json.dumps(value, sort_keys=True)) for field, value in values if value}
+
+
+def recall_header(connection: sqlite3.Connection, hole: HoleKey) -> tuple[Collar | None, str]:
+    """A hole's collar and its logger's name. Of two rivals, every store takes the same."""
+    collars, loggers = (
+        [json.loads(edit["value"]) for edit in _live(connection, hole, field)] for field in (_COLLAR, _LOGGER)
+    )
+    return Collar(**collars[-1]) if collars else None, loggers[-1] if loggers else ""
+
+
+def holes_with_collars(connection: sqlite3.Connection) -> list[HoleKey]:
+    """The holes that have ever been given a collar."""
+    rows = connection.execute(
+        "SELECT DISTINCT shown_hole, simulated FROM edits INDEXED BY edits_of_holes CROSS JOIN scans "
+        "ON scans.id = scan WHERE field GLOB 'hole_*' AND field = ? AND shown_hole NOT NULL",
+        [_COLLAR],
+    )
+    return [HoleKey(name, bool(simulated)) for name, simulated in rows]
+
+
 def recall(connection: sqlite3.Connection, hole: HoleKey) -> tuple[float | None, dict[str, Any] | None, dict[str, Any]]:
     """The arguments of `items_of` for a hole. Of two rival settings, every store takes the same."""
     values: dict[str, list[Any]] = {}
@@ -47,14 +74,14 @@ def save(connection: sqlite3.Connection, hole: HoleKey, items: set[Item], seen: 
     """Record how `items` differ from those that their editor had `seen`. What came by sync meanwhile stays."""
     live = _live(connection, hole)
     # A hole has one of each setting, so a new one replaces whatever there is.
-    replaced = {field for field, _ in items ^ seen} & {_DETAIL, _METHOD}
+    replaced = {field for field, _ in items ^ seen} & {_DETAIL, _METHOD, _COLLAR, _LOGGER}
     gone = [edit for edit in live if (edit["field"], edit["value"]) in seen - items or edit["field"] in replaced]
     edits = [
         new_edit(connection, edit["scan"], edit["field"], None, json.loads(edit["value"]), "", [edit]) for edit in gone
     ]
     for field, text in sorted(items - seen):
         value = json.loads(text)
-        edits.append(new_edit(connection, _nearest_scan(connection, hole, _depth_m(value)), field, value, None, "", []))
+        edits.append(new_edit(connection, nearest_scan(connection, hole, _depth_m(value)), field, value, None, "", []))
     add_edits(connection, edits)
 
 
@@ -92,10 +119,11 @@ def _live(connection: sqlite3.Connection, hole: HoleKey, fields: str = "*") -> l
 def _depth_m(value: Any) -> float:
     if isinstance(value, dict):
         return float(value["contact"]["depth_m"] if "contact" in value else value.get("from_m", 0))
-    return float(value)
+    return 0.0 if isinstance(value, str) else float(value)
 
 
-def _nearest_scan(connection: sqlite3.Connection, hole: HoleKey, depth_m: float) -> str:
+def nearest_scan(connection: sqlite3.Connection, hole: HoleKey, depth_m: float) -> str:
+    """The id of the scan to which work at this depth is tied, so that it stays with the rock."""
     statement = "SELECT id FROM scans WHERE shown_hole = ? AND simulated = ? ORDER BY abs(to_m - ?), id LIMIT 1"
     if not (row := connection.execute(statement, [*hole, depth_m]).fetchone()):
         raise sqlite3.IntegrityError(f"it no longer has a hole named {hole.name}")

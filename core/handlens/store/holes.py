@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
 from handlens.holes.describing.mineralogy import consensus
 from handlens.holes.hole import Hole
@@ -15,13 +16,32 @@ from handlens.store import hole_work
 from handlens.store.hole_work import HoleKey
 from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
+from handlens.store.search import COUNTS
 
 
 def stored_hole(store: ScanStore, name: str) -> Hole:
-    """A hole's scans that count, with its contacts, domain names, confirmed minerals and level of detail."""
+    """A hole's scans that count, with its contacts, domain names, confirmed minerals, detail, collar and logger."""
     scans = store.hole(name)
-    detail, _, decisions = saved_work(store, HoleKey(name, any(scan.simulated for scan in scans)))
-    return hole_from_scans(name, scans, decisions=decisions, detail=detail)
+    key = HoleKey(name, any(scan.simulated for scan in scans))
+    detail, _, decisions = saved_work(store, key)
+    with store.reading() as connection:
+        collar, logger = hole_work.recall_header(connection, key)
+    return hole_from_scans(name, scans, decisions=decisions, detail=detail, collar=collar, logger=logger)
+
+
+def stored_collars(store: ScanStore) -> dict[str, Collar]:
+    """The collar of every hole that has one, by the hole's name. No spectrum is read."""
+    is_shown = f"SELECT 1 FROM scans WHERE shown_hole = ? AND simulated = ? AND {COUNTS} LIMIT 1"
+    with store.reading() as connection:
+        holes = [hole for hole in hole_work.holes_with_collars(connection) if store.query(is_shown, hole)]
+        return {hole.name: collar for hole in holes if (collar := hole_work.recall_header(connection, hole)[0])}
+
+
+def set_header(store: ScanStore, hole: HoleKey, collar: Collar | None, logger: str) -> None:
+    """Record a hole's collar and logger, in place of any that it has."""
+    with store.writing() as connection:
+        seen = hole_work.header_items(*hole_work.recall_header(connection, hole))
+        hole_work.save(connection, hole, hole_work.header_items(collar, logger), seen)
 
 
 def saved_work(store: ScanStore, hole: HoleKey) -> tuple[float | None, dict[str, Any] | None, Decisions]:

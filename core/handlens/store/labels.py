@@ -27,6 +27,7 @@ LONGEST_NOTE = 20_000
 MOST_WORDS = 50
 DEEPEST_M = 20_000
 _LISTS = ("tags", "confirmed")
+_COLLAR_NUMBERS = {"easting_m", "northing_m", "elevation_m", "azimuth_deg", "dip_deg"}
 
 
 def read_label(scan: sqlite3.Row, field: str) -> Any:
@@ -73,7 +74,11 @@ def check_label(field: object, value: object) -> None:
             check_name(name, "a domain's name")
         case "hole_method", dict():
             pass
-        case "hole_joined" | "hole_contact" | "hole_domain" | "hole_method", None:
+        case "hole_collar", {"grid": str(grid), **numbers} if numbers.keys() == _COLLAR_NUMBERS:
+            _check_collar(grid, numbers)
+        case "hole_logger", str(name):
+            check_name(name, "a logger's name")
+        case "hole_joined" | "hole_contact" | "hole_domain" | "hole_method" | "hole_collar" | "hole_logger", None:
             pass
         case _:
             raise InputError(f"{value!r:.60} cannot be a scan's {field!s:.20}")
@@ -106,6 +111,15 @@ def _is_position(latitude_deg: Any, longitude_deg: Any, *metres: object) -> bool
     if _is_number(latitude_deg) and _is_number(longitude_deg):
         return bool(abs(latitude_deg) <= 90 and abs(longitude_deg) <= 180)
     return latitude_deg is longitude_deg is None
+
+
+def _check_collar(grid: str, numbers: dict[str, Any]) -> None:
+    if grid:
+        check_name(grid, "a grid's name")
+    if not all(_is_number(number) and abs(number) < 1e8 for number in numbers.values()):
+        raise InputError("a collar's position must be in metres, and under 100,000 km from its grid's origin")
+    if not (0 <= numbers["azimuth_deg"] <= 360 and -90 <= numbers["dip_deg"] <= 90):
+        raise InputError("an azimuth runs from 0 to 360, and a dip from -90, which is straight down, to 90")
 
 
 def _check_interval(hole: object, from_m: Any, to_m: Any) -> None:

@@ -10,12 +10,14 @@ import pytest
 from tests.core.store.stores import add, carry, log, run
 
 from handlens.errors import InputError
+from handlens.formats.holes import read_holes
+from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
 from handlens.spectra.place import Place, Role
 from handlens.store import browse, hole_work
 from handlens.store.hole_changes import join_holes, part_hole, rename_hole
 from handlens.store.hole_work import HoleKey
-from handlens.store.holes import stored_hole
+from handlens.store.holes import set_header, stored_collars, stored_hole
 from handlens.store.records import Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
@@ -148,3 +150,29 @@ def test_users_text_stays_text_on_a_terminal_and_in_a_spreadsheet(stores, tmp_pa
     run("scans", "export", tmp_path / "out.csv", "--store", north.path)
     note = next(csv.DictReader((tmp_path / "out.csv").open(newline="", encoding="utf-8")))["note"]
     assert note == "\ufffd]0;x\ufffdvein\n'=1+1;'@a\r\n' -2"
+
+
+def test_a_collar_and_a_logger_sync_and_outlast_a_rename(stores):
+    north, _, tablet, office = stores
+    hole, collar = HoleKey("DH001", False), Collar(412_640.5, 7_358_730.0, 322.2, 270, -60, "EPSG:28350")
+    set_header(office, hole, Collar(1, 2), "")
+    meet(north, tablet, office)
+    set_header(tablet, hole, collar, "A. Conceição")
+    rename_hole(office, "DH001", "RC7")
+    meet(north, tablet, office)
+    for store in (north, tablet, office):
+        [found] = read_holes(store.path)
+        assert (found.collar, found.logger, stored_collars(store)) == (collar, "A. Conceição", {"RC7": collar})
+    set_header(office, HoleKey("RC7", False), None, "")
+    carry(office, tablet)
+    assert (stored_collars(tablet), stored_hole(tablet, "RC7").logger) == ({}, "")
+    with pytest.raises(InputError, match="dip from -90"):
+        set_header(office, HoleKey("RC7", False), Collar(1, 2, dip_deg=-120), "")
+
+
+def test_of_two_collars_that_were_given_apart_every_store_takes_the_same(stores):
+    north, _, tablet, office = stores
+    for easting_m, store in enumerate((tablet, office)):
+        set_header(store, HoleKey("DH001", False), Collar(easting_m, 0), "")
+    meet(north, tablet, office)
+    assert stored_collars(north) == stored_collars(tablet) == stored_collars(office) != {}

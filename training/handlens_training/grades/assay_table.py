@@ -13,6 +13,7 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.errors import InputError
+from handlens.formats.assay_cells import PARTS_PER_MILLION, name_and_unit, plain_unit, read_column
 from handlens.formats.delimited import TITLE_ROWS, Row, cell_of, has_decimal_commas, is_missing, padded
 from handlens.formats.labels import as_name, names_a_summary
 from handlens.formats.tables.depth_columns import DepthColumns, as_depth_header, hole_column, is_comment
@@ -20,7 +21,6 @@ from handlens.formats.tables.depth_table import LARGEST_DEPTH_TABLE_BYTES
 from handlens.formats.tables.depth_units import plain_label
 from handlens.formats.tables.hole_names import filled_down
 from handlens.formats.tables.opening import tables_headed
-from handlens_training.grades.assay_cells import PARTS_PER_MILLION, name_and_unit, plain_unit, read_column
 
 _SAMPLE_HEADINGS = (
     re.compile("samp(le)?(id|name|no|nr|number|code)"),
