@@ -16,6 +16,7 @@ from handlens.errors import InputError
 from handlens.formats.assay_cells import PARTS_PER_MILLION, name_and_unit, plain_unit, read_column
 from handlens.formats.delimited import TITLE_ROWS, Row, cell_of, has_decimal_commas, is_missing, padded
 from handlens.formats.labels import as_name, names_a_summary
+from handlens.formats.name_keys import hole_key, name_key
 from handlens.formats.tables.depth_columns import DepthColumns, as_depth_header, hole_column, is_comment
 from handlens.formats.tables.depth_table import LARGEST_DEPTH_TABLE_BYTES
 from handlens.formats.tables.depth_units import plain_label
@@ -58,17 +59,6 @@ class Assays:
     grades: dict[str, Floats]
     units: dict[str, str]
     notes: list[str]
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one name share: case does not count, nor the zeros that a spreadsheet drops."""
-    key = " ".join(name.casefold().split())
-    return key.lstrip("0") or "0" if key.isdigit() else key
-
-
-def hole_key(name: str) -> str:
-    """What the spellings of one hole's name share, such as RC-1, rc1 and RC 1. DH_1_12 and DH_11_2 stay apart."""
-    return re.sub(r"(?<!\d)-|-(?!\d)", "", re.sub(r"[\s_-]+", "-", name_key(name)))
 
 
 def read_assays(files: Sequence[Path], elements: Sequence[str], group: str | None = None) -> Assays:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from handlens.arrays import Floats
+from handlens.formats.name_keys import hole_key, name_key
 from handlens.spectra.place import Place
-from handlens_training.grades.assay_table import Label, hole_key, name_key
+from handlens_training.grades.assay_table import Label
 
 # What instruments and exports add to a sample's name: a file's suffix, ASD's counter, a scan's number, a copy's.
 _ADDITIONS = tuple(map(re.compile, (r"(?:\.(?:asd|sco|sed|sig|txt|csv|dx|jdx))+$", r" #\d+$| \(\d+\)$|[_.-]?\d{5}$")))

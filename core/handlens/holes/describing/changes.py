@@ -10,7 +10,7 @@ from handlens.spectra.bands import measure_band
 from handlens.spectra.indices import WINDOWS_NM
 
 # Named by bond, since the mineral may be unknown. Where two windows find one band, the first names it.
-_BANDS = {
+BANDS = {
     "Al-OH": WINDOWS_NM["2200"],
     "Fe-OH": WINDOWS_NM["2250"],
     "Mg-OH/CO3": WINDOWS_NM["carbonate"],
@@ -56,7 +56,7 @@ def band_changes(hole: Hole, members: list[Ints], means: Floats) -> list[list[Ba
     changes: list[list[BandChange]] = [[] for _ in members[1:]]
     spread = [rows[:: -(-len(rows) // _ERROR_SAMPLES)] for rows in members]
     starts, rows = np.cumsum([0, *map(len, spread[:-1])]), np.concatenate(spread)
-    for band, window_nm in _BANDS.items() if changes else ():
+    for band, window_nm in BANDS.items() if changes else ():
         position_nm, depth = measure_rows(hole.wavelength_nm, means, np.arange(len(means)), window_nm)
         samples = measure_rows(hole.wavelength_nm, hole.reflectance, rows, window_nm)
         position_error_nm, depth_error = (_error_of_difference(values, starts) for values in samples)
@@ -97,7 +97,7 @@ def measure_rows(wavelength_nm: Floats, spectra: Floats, rows: Ints, window_nm: 
         window = spectra[rows[start : start + ROWS_PER_STEP], near].astype(float)
         if (whole := np.flatnonzero((np.isfinite(window) & (window > 0)).all(axis=1))).size:
             position_nm, depth = measure_band(wavelength_nm[near], window[whole], *window_nm)
-            if window_nm == _BANDS["Al-OH"]:
+            if window_nm == BANDS["Al-OH"]:
                 depth[position_nm > _LONGEST_AL_OH_NM] = np.nan
             measured[:, start + whole] = np.where(depth > 0, position_nm, np.nan), np.nan_to_num(depth)
     return measured
@@ -127,6 +127,6 @@ def _size(change: BandChange) -> float:
 
     Water is listed last, because moisture alters it too.
     """
-    low_nm, high_nm = _BANDS[change.band]
+    low_nm, high_nm = BANDS[change.band]
     shifted = min(1, 10 * abs(change.shift_nm or 0) / (high_nm - low_nm)) * min(change.depth_above, change.depth_below)
     return 0 if change.band == "water" else abs(change.depth_below - change.depth_above) + shifted
