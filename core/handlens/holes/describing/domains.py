@@ -46,17 +46,21 @@ class Domain:
 
         The indices that set it furthest apart from the domains `beside` it come first.
         """
-        own = self.answer.scalars if self.answer else {}
         others = [other.answer.scalars for other in beside if other.answer]
-
-        def contrast(name: str) -> float:
-            step = max((abs(own[name] - other.get(name, own[name])) for other in others), default=0)
-            # A band that shifts by 1% shows as much as a depth or ratio that doubles. Moisture alters water's band.
-            return 0 if name.startswith("1900") else step / (abs(own[name]) + 0.05) * (100 if name.endswith("W") else 1)
-
-        names = sorted(own, key=contrast, reverse=True)[:most_indices]
-        values = ", ".join(f"{name} {own[name]:.{0 if name.endswith('W') else 2}f}" for name in names)
+        values = telling_indices(self.answer.scalars if self.answer else {}, others, most_indices)
         return f"{self.label} ({values})" if values else self.label
+
+
+def telling_indices(own: dict[str, float], others: Sequence[dict[str, float]], most: int | None) -> str:
+    """Indices as "2200W 2203, 2200D 0.21", starting with those that differ most from the others'."""
+
+    def contrast(name: str) -> float:
+        step = max((abs(own[name] - other.get(name, own[name])) for other in others), default=0)
+        # A band that shifts by 1% shows as much as a depth or ratio that doubles. Moisture alters water's band.
+        return 0 if name.startswith("1900") else step / (abs(own[name]) + 0.05) * (100 if name.endswith("W") else 1)
+
+    names = sorted(own, key=contrast, reverse=True)[:most]
+    return ", ".join(f"{name} {own[name]:.{0 if name.endswith('W') else 2}f}" for name in names)
 
 
 def leading_group(found: Answer | None) -> str | None:

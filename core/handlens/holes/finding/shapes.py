@@ -131,7 +131,7 @@ def spectral_shapes(hole: Hole, range_nm: tuple[float, float] | None = None) -> 
     rows, bins_nm, logs = complete_part(all_bins_nm, logs)
     water_fit = -np.linalg.pinv(np.column_stack([water_absorbance(bins_nm), _line(bins_nm)]), rcond=1e-2)[0]
     noise = np.concatenate([noise_level(logs[at : at + ROWS_PER_STEP]) for at in range(0, len(rows), ROWS_PER_STEP)])
-    to_shape = _shape_matrix(bins_nm, _bin_weights(logs)[:, None])
+    to_shape = shape_matrix(bins_nm, _bin_weights(logs)[:, None])
     return Shapes(rows, bins_nm, logs, to_shape, level[rows], logs @ water_fit.astype(np.float32), noise)
 
 
@@ -166,7 +166,7 @@ def _binned_logs(spectra: Floats, starts: Ints) -> tuple[Floats, Floats]:
     return levels, logs
 
 
-def _shape_matrix(bins_nm: Floats, weights: Floats) -> Floats:
+def shape_matrix(bins_nm: Floats, weights: Floats | float = 1.0) -> Floats:
     """The (bins, bins) matrix that weighs a log spectrum, projects out level, tilt and water, and smooths it."""
     humps = np.exp(-0.5 * (np.subtract.outer(bins_nm, _WATER_HUMPS_NM) / _HUMP_SIGMA_NM) ** 2)
     # The square and the root allow for a film that is uneven or covers part of the spot.

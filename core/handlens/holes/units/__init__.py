@@ -1,0 +1,109 @@
+"""Units that holes share: like domains get one code, colour and description in every hole."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from handlens.arrays import Bools, Ints
+from handlens.holes.codes import UnitCode
+from handlens.holes.describing.domains import HoleLog
+from handlens.holes.finding.shapes import shape_matrix
+from handlens.holes.units.grouping import UNGROUPED, group_domains
+from handlens.holes.units.naming import describe_units
+from handlens.holes.units.prints import GRID_NM, DomainPrint, HolePrint, print_of
+from handlens.holes.units.unit import KnownUnit, Unit
+
+__all__ = ["KnownUnit", "Unit", "Units", "share_units"]
+
+_EXAMPLES_KEPT = 12
+_FEWEST_BINS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    of: list[list[Unit | None]]  # by hole and domain; None for a domain without rock to compare
+    all: list[Unit]  # that these holes have, by code
+    known: list[KnownUnit]  # for the next run, so that it keeps these codes
+    range_nm: tuple[float, float] | None  # over which the holes were compared
+
+
+def share_units(
+    logs: Sequence[HoleLog | HolePrint], *, codes: Sequence[UnitCode] = (), known: Sequence[KnownUnit] | None = None
+) -> Units:
+    """Sort the domains of logged holes into units.
+
+        units = share_units(logs)
+        more = share_units([*logs, new_log], known=units.known)  # with the same codes
+
+    Args:
+        logs: From `log_hole`. Units are numbered as they are first met, down each hole in turn.
+        codes: The company's list, which gives a named unit its colour and meaning.
+        known: The units of an earlier call.
+    """
+    prints, known = [one if isinstance(one, HolePrint) else print_of(one) for one in logs], known or ()
+    domains = [domain for one in prints for domain in one.domains]
+    bins = _compared_bins(domains)
+    numbers = _unit_numbers(prints, bins, known).tolist()
+    members = defaultdict[int, list[DomainPrint]](list)
+    for number, domain in zip(numbers, domains, strict=True):
+        members[number].append(domain)
+    members.pop(UNGROUPED, None)
+    units = describe_units(members, {number: one.name for number, one in enumerate(known)}, codes)
+    of_domains = iter(map(units.get, numbers))
+    earlier = dict(enumerate(known))
+    return Units(
+        [[next(of_domains) for _ in one.domains] for one in prints],
+        [units[number] for number in sorted(units)],
+        [_remembered(members[number], earlier.get(number)) for number in sorted({*members, *earlier})],
+        (float(GRID_NM[bins][0]), float(GRID_NM[bins][-1])) if units else None,
+    )
+
+
+def _compared_bins(domains: list[DomainPrint]) -> Bools:
+    """The bins that every domain of rock has, but for any domain that would leave too few."""
+    measured = np.array([np.isfinite(one.spectrum) for one in domains if one.rock_m], bool).reshape(-1, GRID_NM.size)
+    patterns, counts = np.unique(measured, axis=0, return_counts=True)
+    bins = np.ones(GRID_NM.size, bool)
+    for pattern in patterns[np.argsort(-counts, kind="stable")]:
+        bins = bins & pattern if (bins & pattern).sum() >= _FEWEST_BINS else bins
+    return bins
+
+
+def _unit_numbers(prints: list[HolePrint], bins: Bools, known: Sequence[KnownUnit]) -> Ints:
+    domains = [domain for one in prints for domain in one.domains]
+    numbers = np.full(len(domains), UNGROUPED)
+    if not (rock := [at for at, one in enumerate(domains) if one.rock_m and np.isfinite(one.spectrum[bins]).all()]):
+        return numbers
+    number_of = {digest: number for number, one in enumerate(known) for digest in one.digests}
+    settled = [number_of.get(domains[at].digest, UNGROUPED) for at in rock]
+    holes = np.repeat(range(len(prints)), [len(one.domains) for one in prints])[rock]
+    # A known unit whose domains are all away or changed is stood for by its examples, each as a hole of its own.
+    examples = [
+        (number, spectrum)
+        for number in sorted(set(range(len(known))) - set(settled))
+        for spectrum in known[number].examples
+        if np.isfinite(spectrum[bins]).all()
+    ]
+    spectra = np.array([*(domains[at].spectrum for at in rock), *(spectrum for _, spectrum in examples)])
+    departures, to_shape = np.vstack([one.departures[:, bins] for one in prints]), shape_matrix(GRID_NM[bins])
+    groups = group_domains(
+        spectra[:, bins] @ to_shape,
+        departures[np.isfinite(departures).all(axis=1)] @ to_shape,
+        np.r_[holes, len(prints) + np.arange(len(examples))],
+        np.array([*settled, *(number for number, _ in examples)]),
+    )[: len(rock)].tolist()
+    kept = {*settled, *(number for number, _ in examples)}
+    new = [group for group in dict.fromkeys(groups) if group not in kept]
+    renumbered = {group: len(known) + place for place, group in enumerate(new)}
+    numbers[rock] = [renumbered.get(group, group) for group in groups]
+    return numbers
+
+
+def _remembered(domains: list[DomainPrint], earlier: KnownUnit | None) -> KnownUnit:
+    if earlier and not domains:
+        return earlier
+    examples = np.array([domain.spectrum for domain in domains[:: -(-len(domains) // _EXAMPLES_KEPT)]])
+    digests = frozenset(domain.digest for domain in domains)
+    return KnownUnit(examples, digests | earlier.digests, earlier.name) if earlier else KnownUnit(examples, digests)
