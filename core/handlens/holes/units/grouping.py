@@ -14,11 +14,11 @@ from handlens.arrays import Floats, Ints
 UNGROUPED = -1
 _COMPONENTS, _MOST_SAMPLES_FOR_AXES = 10, 4000
 # The variance of any direction is at least this share of the mean, and the patchiness counts as so many domains.
-_LEAST_VARIANCE, _PATCHINESS_WEIGHT = 0.05, 10
+_LEAST_VARIANCE, _PATCHINESS_WEIGHT = 0.15, 10
 # As shares of the usual contact: the step that parts two domains of a hole, and the furthest that two groups may lie.
 _APART, _REACH = 0.28, 0.8
 # The same in units of a domain's own patchiness, where that is more. Real rock is patchier than its contacts are sharp.
-_APART_PATCHES, _REACH_PATCHES, _USUAL_CONTACT_PATCHES = 1.6, 2.5, 6.0
+_APART_PATCHES, _REACH_PATCHES, _USUAL_CONTACT_PATCHES = 2.2, 3.0, 6.0
 _FEWEST_CONTACTS = 3
 # Two groups may join though this share of the smaller one's domains stand apart from the other.
 _TOLERATED_APART = 0.15
