@@ -23,7 +23,6 @@ from handlens.plots.track_kinds import Graph, Heat, Strip
 from handlens.store.hole_work import HoleKey, last_other_change
 from handlens.store.holes import stored_intervals
 from handlens.store.scans import ScanStore
-from handlens_companion.wording import index_title
 from handlens_companion.work.choices import Choices
 
 
@@ -114,8 +113,7 @@ def _read(store: ScanStore, name: str) -> HoleData:
         np.array([(scan.place.from_m, scan.place.to_m) for scan in scans], float).mean(axis=1),
         tracks.hull(hole, np.arange(len(hole))),
         tracks.minerals(intervals),
-        tracks.grades(intervals, hole)
-        | {index: tracks.index(index, index_title(index), intervals, hole) for index in commonest},
+        tracks.grades(intervals, hole) | {index: tracks.index(index, intervals, hole) for index in commonest},
     )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -23,7 +22,7 @@ from handlens.holes.logged import LoggedUnit
 from handlens.plots import strip_log_panels as panels
 from handlens.plots import strip_log_tracks as drawing
 from handlens.plots import tracks
-from handlens.plots.track_kinds import Strip, Track, rows_at_pixels
+from handlens.plots.track_kinds import DomainLook, Strip, Track, rows_at_pixels
 
 MOST_PAGES = {".png": 1, ".pdf": 200}
 TRACK_NAMES = (
@@ -45,15 +44,6 @@ _TOP_INCHES, _BOTTOM_INCHES, _PANEL_INCHES, _TALLEST_INCHES, _DOTS_PER_INCH = 0.
 _TRACK_INCHES = _PAGE_INCHES - _TOP_INCHES - _BOTTOM_INCHES
 _LEGEND_COLUMNS, _MOST_GRADE_TRACKS = 11, 4
 _CONTACTS = Track("Contacts", "", 3.8)  # in words, which on the tablet are in the list
-_STYLE: dict[Any, Any] = {
-    "text.parse_math": False,  # a hole's name is text, even with dollar signs in it
-    "font.size": 9,
-    "image.aspect": "auto",
-    "image.interpolation": "nearest",
-    "axes.titlesize": 9,
-    "axes.titlelocation": "left",
-    "axes.titley": 1,
-}
 
 
 @dataclass(frozen=True)
@@ -64,6 +54,7 @@ class StripLog:
     own_log: Sequence[LoggedUnit] | None = None
     clusters: Clusters | None = None
     recurrence: bool = False
+    looks: Sequence[DomainLook | None] | None = None  # for each domain, in place of its leading mineral's colour
 
 
 @dataclass(frozen=True)
@@ -104,7 +95,7 @@ def plot_strip_logs(logs: Sequence[StripLog], path: Path, layout: Layout | None 
         raise InputError(f"there is no track {missing[0]!r}; choose from {', '.join([*TRACK_NAMES, *sorted(given)])}")
     pages = [(one, *part) for one in logs for part in _parts(one.log.hole, layout.scale, paged)]
     check_strip_log(path, len(pages))
-    with rc_context(_STYLE), whole_file(path) as unfinished:
+    with rc_context(drawing.STYLE), whole_file(path) as unfinished:
         if paged:
             with PdfPages(unfinished) as document:
                 for page in pages:
@@ -190,9 +181,9 @@ def _track(name: str, content: StripLog, rows: Ints) -> Track | None:
         "rescan": lambda: tracks.rescans(log),
         "clusters": lambda: tracks.clusters(content.clusters) if content.clusters else None,
         "log": lambda: None if content.own_log is None else tracks.own_log(log.hole, content.own_log),
-        "domains": lambda: tracks.domains(log),
+        "domains": lambda: tracks.domains(log) if content.looks is None else tracks.units(log, content.looks),
         "contacts": lambda: _CONTACTS,
     }
     if name in makers:
         return makers[name]()
-    return tracks.index(name, "", found, log.hole) if any(name in one.scalars for one in found) else None
+    return tracks.index(name, found, log.hole) if any(name in one.scalars for one in found) else None

@@ -1,34 +1,47 @@
 """Drawing a strip log's tracks with matplotlib, on axes whose y is depth."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from handlens.arrays import Ints
 from handlens.holes.describing.domains import HoleLog
 from handlens.plots import palette
 from handlens.plots.spacing import spread
-from handlens.plots.track_kinds import Blocks, Graph, Heat, Strip, Track
+from handlens.plots.track_kinds import Bars, Blocks, Graph, Heat, Photos, Strip, Track
 
 PIXELS_PER_INCH = 200
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a hole's name is text, even with dollar signs in it
+    "font.size": 9,
+    "image.aspect": "auto",
+    "image.interpolation": "nearest",
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.titley": 1,
+}
 _PATTERN_PIXELS = 16
 _HATCHES = dict(zip(palette.PATTERNS, ("", "////", "....", "+++", "----", "||||"), strict=True))
 _SMALL_POINTS, _LINE_INCHES, _CHARACTER_INCHES, _LINES_PER_CONTACT = 7.5, 0.13, 0.062, 4.6
 _MOST_CONTACT_LINES = 100
-_TITLE_AND_KEY_INCHES = 2.4
+_TITLE_AND_KEY_INCHES, _TICK_INCHES = 2.4, 0.33
 
 
-def draw_track(track: Track, rows: Ints, axes: Axes) -> None:
+def draw_track(track: Track, rows: Ints, axes: Axes, *, colour_bar: bool = True) -> None:
     """Draw one track. `rows` are the intervals at each pixel between the axes' limits of depth."""
     axes.set(xlabel=track.subtitle, title=track.title)
     if isinstance(track, Heat):
         colours = LinearSegmentedColormap.from_list("heat", palette.HEAT)
         extent = (track.wavelength_nm[0], track.wavelength_nm[-1], *axes.get_ylim())
         image = axes.imshow(track.shades(rows) * track.deepest, colours, vmin=0, vmax=track.deepest, extent=extent)
+        if not colour_bar:
+            return
         bar = axes.inset_axes((0.66, 1 + 0.05 / _inches(axes)[1], 0.31, 0.1 / _inches(axes)[1]))
         axes.figure.colorbar(image, bar, location="top")
         if _inches(axes)[0] > _TITLE_AND_KEY_INCHES:
@@ -39,6 +52,13 @@ def draw_track(track: Track, rows: Ints, axes: Axes) -> None:
         pixels = track.pixels(rows, round(_inches(axes)[0] * PIXELS_PER_INCH), _PATTERN_PIXELS)
         axes.imshow(pixels, extent=(0, 1, *axes.get_ylim()))
         axes.set_xticks([])
+    elif isinstance(track, Photos):
+        base_m, top_m = axes.get_ylim()
+        pixels = track.draw(top_m, base_m, round(_inches(axes)[0] * PIXELS_PER_INCH), len(rows))
+        axes.imshow(pixels, extent=(0, 1, base_m, top_m))
+        axes.set_xticks([])
+    elif isinstance(track, Bars):
+        _draw_bars(track, axes)
     elif isinstance(track, Graph):
         _draw_graph(track, axes)
     elif isinstance(track, Blocks):
@@ -103,10 +123,25 @@ def _draw_graph(track: Graph, axes: Axes) -> None:
     for curve in track.curves:
         axes.plot(*curve[2:], style, color=curve.colour, linewidth=1.1, markersize=size, label=curve.label)
     axes.update_datalim([(limit, axes.get_ylim()[0]) for limit in track.limits])
-    axes.locator_params(axis="x", nbins=2)
+    _rule_scale(axes)
     if any(curve.label for curve in track.curves):
         below = 0.5, -0.18 / _inches(axes)[1]
         axes.legend(loc="upper center", bbox_to_anchor=below, ncols=2, frameon=False, fontsize=7, handlelength=1)
+
+
+def _draw_bars(track: Bars, axes: Axes) -> None:
+    bars = zip(track.from_m, track.to_m, track.values, strict=True)
+    corners = [[(0, from_m), (value, from_m), (value, to_m), (0, to_m)] for from_m, to_m, value in bars]
+    axes.add_collection(PolyCollection(corners, color=track.colour, linewidths=0.3), autolim=False)
+    axes.set_xlim(track.limits[0], 1.1 * track.limits[1] or 1)
+    _rule_scale(axes)
+
+
+def _rule_scale(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(max(2, int(_inches(axes)[0] / _TICK_INCHES)), steps=[1, 2, 5, 10]))
+    axes.ticklabel_format(axis="x", useOffset=False)
+    axes.grid(axis="x", color="#DDDDDD", linewidth=0.5)
+    axes.set_axisbelow(True)
 
 
 def _draw_blocks(track: Blocks, axes: Axes) -> None:
@@ -120,10 +155,18 @@ def _draw_blocks(track: Blocks, axes: Axes) -> None:
     line_m = (base_m - top_m) * _LINE_INCHES / height_inches
     for block in shown:
         from_m, to_m = max(block.from_m, top_m), min(block.to_m, base_m)
-        lines = block.lines(int(width_inches / _CHARACTER_INCHES), int((to_m - from_m) / line_m))
+        characters = int(width_inches * (1 - block.across[0]) / _CHARACTER_INCHES)
+        lines = block.lines(characters, int((to_m - from_m) / line_m))
         for place, (line, bold) in enumerate(lines):
             at_m = (from_m + to_m) / 2 + line_m * (place - (len(lines) - 1) / 2)
-            axes.text(0.03, at_m, line, va="center", fontsize=_SMALL_POINTS, fontweight="bold" if bold else None)
+            axes.text(
+                block.across[0] + 0.03,
+                at_m,
+                line,
+                va="center",
+                fontsize=_SMALL_POINTS,
+                fontweight="bold" if bold else None,
+            )
     axes.set(xlim=(0, 1), xticks=[])
 
 

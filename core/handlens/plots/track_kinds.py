@@ -1,4 +1,4 @@
-"""The four kinds of track that a strip log's renderers draw: matplotlib's on paper, and Kivy's on the tablet."""
+"""The kinds of track that a strip log's renderers draw: matplotlib's on paper, and Kivy's on the tablet."""
 
 import textwrap
 from collections.abc import Callable
@@ -45,6 +45,34 @@ class Strip(Track):
         return np.where(rows[:, None, None] < 0, np.uint8(0), self.draw(rows, width, period))
 
 
+@dataclass(frozen=True, eq=False)
+class Photos(Track):
+    """Pictures by depth. `draw` takes a top and a base in metres, and a width and a height in pixels."""
+
+    draw: Callable[[float, float, int, int], Pixels]
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Track):
+    """A bar from zero for each of some intervals, which need not be the hole's."""
+
+    from_m: Floats
+    to_m: Floats
+    values: Floats
+    colour: str
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return min(0.0, float(self.values.min())), max(0.0, float(self.values.max()))
+
+
+class DomainLook(NamedTuple):
+    """How a domain is drawn: in its unit's colour, "#rrggbb", and under a label such as the unit's code."""
+
+    colour: str
+    label: str
+
+
 class Curve(NamedTuple):
     label: str
     colour: str
@@ -74,7 +102,7 @@ class Block(NamedTuple):
     opacity: float
     words: str = ""
     heading: str = ""  # in bold, above the words
-    across: tuple[float, float] = (0, 1)  # the part of the track's width that it fills
+    across: tuple[float, float] = (0, 1)  # the part of the track's width that it fills, and where its text starts
 
     def lines(self, characters: int, room: int) -> list[tuple[str, bool]]:
         """As much of the text as fits in `room` lines, each with whether it is bold."""

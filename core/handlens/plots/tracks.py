@@ -14,13 +14,13 @@ from handlens.holes.finding.clustering import Clusters
 from handlens.holes.finding.search import ContactSearch
 from handlens.holes.finding.shapes import band_window
 from handlens.holes.hole import Hole
-from handlens.holes.logged import LoggedUnit
+from handlens.holes.logged import AssayColumn, LoggedUnit
 from handlens.identification.answer import Answer
 from handlens.identification.findings import OWN_PREFIX
 from handlens.identification.scalars import Found
 from handlens.plots import palette
 from handlens.plots.palette import Pixels
-from handlens.plots.track_kinds import Block, Blocks, Curve, Graph, Heat, Strip
+from handlens.plots.track_kinds import Bars, Block, Blocks, Curve, DomainLook, Graph, Heat, Strip
 from handlens.spectra.bands import covers
 from handlens.spectra.hull import hull_quotient
 from handlens.spectra.indices import WINDOWS_NM
@@ -29,6 +29,12 @@ _HEAT_COLUMNS = 400
 _SHADES, _WHITE = (0.22, 0.48), "#FFFFFF"
 _RED_GREEN_BLUE_NM = (620, 545, 460)
 _CLEAR_AL_OH_DEPTH, _DRAWN_INDICES = 0.02, 2
+_UNIT_TINT, _UNIT_STRIPE = 0.4, 0.12  # dark text can be read on a tint of any colour, and the stripe has it in full
+_INDEX_HEADINGS = {
+    "ISM": ("Illite", "maturity"),
+    "Kx": ("Kaolinite", "crystallinity"),
+    "kaolin_composition": ("Kaolin", "composition"),
+}
 
 
 def rock_colour(hole: Hole) -> Strip | None:
@@ -77,11 +83,26 @@ def minerals(intervals: Sequence[Answer]) -> Strip:
     return Strip("Minerals", "by share", 1.2, draw, groups)
 
 
-def index(name: str, subtitle: str, intervals: Sequence[Answer], hole: Hole) -> Graph:
+def index(name: str, intervals: Sequence[Answer], hole: Hole) -> Graph:
     values = np.array([found.scalars.get(name, np.nan) for found in intervals])
     decimals = 0 if name.endswith("W") else 1 if name == "ISM" else 2
     curve = Curve("", palette.BLUE, values, hole.middle_m)
-    return Graph(name.removeprefix(OWN_PREFIX), subtitle, 1.4, [curve], False, decimals)
+    return Graph(*index_heading(name), 1.4, [curve], False, decimals)
+
+
+def index_heading(name: str) -> tuple[str, str]:
+    """An index's title and subtitle. One that TSG's users know by its number, such as 2200W, keeps that."""
+    if name in _INDEX_HEADINGS:
+        return _INDEX_HEADINGS[name]
+    part = {"W": "position, nm", "D": "band depth"}.get(name[-1], "ratio")
+    if name.startswith(OWN_PREFIX):
+        return name.removeprefix(OWN_PREFIX).rpartition("_")[0], part
+    return name if name[0].isdigit() else name[:-1].capitalize(), part
+
+
+def assays(column: AssayColumn) -> Bars:
+    from_m, to_m, values = np.array(column.assays).T
+    return Bars(column.name, f"assay, {column.unit}".strip(", "), 1.3, from_m, to_m, values, palette.VERMILION)
 
 
 def grades(intervals: Sequence[Answer], hole: Hole) -> dict[str, Graph]:
@@ -153,9 +174,22 @@ def domains(log: HoleLog) -> Blocks:
             fills.append(Block(domain.from_m, domain.to_m, colour, opacity, across=across))
         alike = [one for one in log.domains[max(0, place - 1) : place + 2] if one.group == domain.group]
         words = re.sub(r" (?=-?\d+(\.\d+)?[,)%])", "\N{NO-BREAK SPACE}", domain.description(_DRAWN_INDICES, alike))
+        words = words.replace("kaolin_composition", "kaolin composition")
         labels.append(Block(*_longest_sampled(domain, gaps_m), _WHITE, 0, words, domain.name))
     gaps = [Block(from_m, to_m, _WHITE, 1, "not sampled") for from_m, to_m in log.not_sampled_m]
     return Blocks("Domains", "white: not sampled" if gaps else "", 2.2, fills + gaps + labels)
+
+
+def units(log: HoleLog, looks: Sequence[DomainLook | None], title: str = "Domains") -> Blocks:
+    """Each domain in its unit's colour, under its label and its minerals, with white where it was not sampled."""
+    fills, labels, gaps_m = [], [], np.reshape(log.not_sampled_m, (-1, 2))
+    for domain, look in zip(log.domains, looks, strict=True):
+        colour, label = look or (palette.NO_MINERAL.colour, domain.name)
+        fills.append(Block(domain.from_m, domain.to_m, colour, _UNIT_TINT))
+        fills.append(Block(domain.from_m, domain.to_m, colour, 1, across=(0, _UNIT_STRIPE)))
+        labels.append(Block(*_longest_sampled(domain, gaps_m), _WHITE, 0, domain.label, label, (_UNIT_STRIPE, 1)))
+    gaps = [Block(from_m, to_m, _WHITE, 1, "not sampled") for from_m, to_m in log.not_sampled_m]
+    return Blocks(title, "white: not sampled" if gaps else "by unit", 2.3, fills + gaps + labels)
 
 
 def _longest_sampled(domain: Domain, gaps_m: Floats) -> tuple[float, float]:
@@ -168,7 +202,7 @@ def _longest_sampled(domain: Domain, gaps_m: Floats) -> tuple[float, float]:
 
 
 def _flat_colours(title: str, rgba: Pixels) -> Strip:
-    return Strip(title, "", 0.5, lambda rows, *_: rgba[rows, None])
+    return Strip(title, "", 0.7, lambda rows, *_: rgba[rows, None])
 
 
 def _shares_al_oh(found: Answer) -> bool:

@@ -9,9 +9,10 @@ import numpy as np
 from handlens.api import load_identifier
 from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
+from handlens.formats.name_keys import hole_key, name_key
 from handlens.grades.instruments import Source
 from handlens.spectra.collection import unnamed
-from handlens_training.grades.assay_table import Assays, hole_key, name_key
+from handlens_training.grades.assay_table import Assays
 from handlens_training.grades.calibrating import FEWEST_GROUPS
 from handlens_training.grades.joining import Pair, join
 from handlens_training.grades.samples import Samples

@@ -119,6 +119,16 @@ class DataSet:
 
         return (raw._replace(details=tuple(map(widened, raw.details))) for raw in self.blocks(options))
 
+    def sections(self) -> list[list[float]]:
+        """The samples' depths in metres, for each row of each tray in turn. It is empty if a sample has no depth."""
+        rows: dict[tuple[str | None, ...], list[float]] = {}
+        for piece in self._labels():
+            fields = dict(zip(piece[1::2], piece[2::2], strict=True))
+            if (depth_m := self._placed(NO_DETAILS, piece).place.from_m) is None:
+                return []
+            rows.setdefault((fields.get("T"), fields.get("L")), []).append(depth_m)
+        return list(rows.values())
+
     def _labels(self) -> Iterator[list[str]]:
         """Yield each sample's name, followed by the letters and values of its fields in turns."""
         return (_FIELD.split(line.partition(":")[2].strip()) for section, line in self._lines() if section == _SAMPLES)
