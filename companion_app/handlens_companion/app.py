@@ -27,6 +27,7 @@ from handlens_companion.services import Services
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.dialogs import Dialog
 from handlens_companion.widgets.fields import ESCAPE_KEY
+from handlens_companion.window import fill_screen
 from handlens_companion.work import likeness
 from handlens_companion.work.drafts import DomainDraft, Draft
 from handlens_companion.work.worker import explain
@@ -77,6 +78,7 @@ class HandlensApp(App):
 
     def run(self) -> None:
         ExceptionManager.add_handler(CarryOn())
+        self.bind(on_start=lambda _: fill_screen())
         # Once the loop runs, it ends between frames: an exception could strike in the middle of an edit.
         Clock.schedule_once(lambda _: signal.signal(signal.SIGTERM, lambda *_: setattr(EventLoop, "quit", True)))
         try:

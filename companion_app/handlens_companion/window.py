@@ -3,17 +3,30 @@
 import logging
 import os
 
+SMALLEST_SIDE = 540
+# About pasting with a middle mouse button without xclip, and between the setting of the smallest width and height.
+_NEEDLESS_WARNINGS = "Cutbuffer", "Both Window.minimum_width"
 
-def prepare_kivy(size: tuple[int, int] | None = None) -> None:
-    """Configure Kivy's logging, input and window, which is maximised unless it has a `size`."""
+
+def prepare_kivy(size: tuple[int, int] = (1024, 600)) -> None:
+    """Configure Kivy's logging and input, and the size at which its window opens."""
     os.environ.update(KIVY_NO_ARGS="1", KIVY_NO_CONFIG="1", KIVY_NO_FILELOG="1")
     os.environ.setdefault("KIVY_LOG_MODE", "PYTHON")  # or Kivy takes over standard error
-    # Without xclip, Kivy logs a traceback about pasting with a middle mouse button.
-    logging.getLogger("kivy").addFilter(lambda record: not str(record.msg).startswith("Cutbuffer"))
+    logging.getLogger("kivy").addFilter(lambda record: not str(record.msg).startswith(_NEEDLESS_WARNINGS))
     from kivy.config import Config
 
-    width, height = size or (1024, 600)
-    Config.setall("graphics", {"width": width, "height": height, "window_state": "visible" if size else "maximized"})
-    Config.setall("graphics", {"minimum_width": 540, "minimum_height": 540, "multisamples": 0})
+    Config.setall("graphics", {"width": size[0], "height": size[1], "multisamples": 0})
     Config.set("kivy", "exit_on_escape", 0)
     Config.set("input", "mouse", "mouse,disable_multitouch")
+
+
+def fill_screen() -> None:
+    """Maximise the open window, and give it a smallest size.
+
+    Neither may be in Kivy's configuration. It draws a frame at each resize, even one that the window manager makes
+    before OpenGL is loaded, and that is a segmentation fault.
+    """
+    from kivy.core.window import Window
+
+    Window.minimum_width = Window.minimum_height = SMALLEST_SIDE
+    Window.maximize()
