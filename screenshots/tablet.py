@@ -8,10 +8,13 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.companion.fieldwork import add_hole, add_traverse
+from tests.companion.fieldwork import add_estimates, add_hole, add_traverse
 from tests.companion.tablet import SIZES, open_tablet
 
+from handlens.holes.collar import Collar
 from handlens.link.practice import simulated_handheld
+from handlens.store.hole_work import HoleKey
+from handlens.store.holes import set_header
 from handlens.store.scans import ScanStore
 
 
@@ -26,6 +29,7 @@ def tour(tablet, handheld, folder):
     with ScanStore(folder / "scans.sqlite") as store:
         add_traverse(store, 70)
         ids = add_hole(store, "RC014", range(64), noisy=(27,), hours_ago=24)
+        set_header(store, HoleKey("RC014", True), Collar(449_620, 7_290_150, 2400, 250, -60, "EPSG:32719"), "")
         store.edit(
             ids[-2], tags=["fresh", "vein"], note="Pyrite on the fracture faces", confirmed=["chlorite", "calcite"]
         )
@@ -54,6 +58,7 @@ def tour(tablet, handheld, folder):
             yield "live"
     tablet.sees("Does it end at")
     yield "live-tray-end"
+    yield from correct_a_tray(tablet, folder)
     tablet.go("Connect")
     yield "connect"
 
@@ -124,6 +129,39 @@ def tour(tablet, handheld, folder):
     yield "live-offline"
     tablet.go("Connect")
     yield "connect-offline"
+
+
+def correct_a_tray(tablet, folder):
+    app = tablet.app
+    tablet.tap("No")
+    yield "live-tray-wrong"
+    tablet.choose("Shift from here")
+    tablet.tap("More True depth, m")
+    yield "live-shift-depth"
+    tablet.tap("Next")
+    yield "live-shift-from"
+    tablet.choose("15-16 m")
+    yield "live-shift-confirm"
+    tablet.tap("Shift", "Go to the gap")
+    yield "live-out-of-turn"
+    tablet.tap("Scan", "Skip")
+    yield "live-skip"
+    tablet.choose("Core lost")
+    tablet.tap("Scan")
+    tablet.until(lambda: app.live.scan.place.from_m == 19 and app.live.scan.answers)
+    with ScanStore(folder / "scans.sqlite") as store:
+        add_estimates(store, "DH001")
+    app.live.refresh()
+    app.services.messages.hide()
+    yield "live-grades"
+    tablet.tap("More")
+    yield "live-more"
+    tablet.tap("Cancel", "DH001")
+    yield "live-holes"
+    tablet.choose("Hand samples")
+    tablet.tap("Scan")
+    yield "live-hand-samples"
+    tablet.tap("Back to DH001")
 
 
 def main(out, only=""):

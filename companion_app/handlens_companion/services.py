@@ -8,7 +8,7 @@ from kivy.clock import Clock
 from handlens.errors import HandlensError
 from handlens.link.client import Client
 from handlens.link.keyring import Keyring, Paired
-from handlens.link.state import HoleState, State
+from handlens.link.state import State
 from handlens.store.repair import damage_in, repair
 from handlens.store.scans import ScanStore
 from handlens.store.search import KEPT
@@ -39,7 +39,6 @@ class Services:
         self._store_path = folders.store
         self.drafts = Drafts(self.library)
         self.link = Link(folders.store, Keyring(folders.keyring), self.post, link_changed, received, self.mend)
-        self.interrupted: HoleState | None = None  # where the handheld was when it was sent to rescan a depth
         # Set in Scans and in Hole, and followed by Export.
         self.listed = KEPT
         self.hole_choices = OpenChoices(self.library, self.link.sync_soon, self.complain)

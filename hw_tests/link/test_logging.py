@@ -92,6 +92,6 @@ def test_a_handheld_from_before_these_commands_is_named_as_the_cause(shared_camp
     client = shared_camp.client
     old = replace(client.state(), logbook=None)
     monkeypatch.setattr(client, "state", lambda: old)
-    for command in (client.undo, client.holes, lambda: client.start_spots(7)):
+    for command in (client.undo, client.recent_intervals, lambda: client.start_spots(7)):
         with pytest.raises(OutdatedError, match="use its own menu"):
             command()

@@ -1,5 +1,6 @@
 """Stores of simulated scans, answered by the shipped model."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -10,6 +11,7 @@ from handlens.calibration.measurement import Measurement
 from handlens.calibration.reading import Instrument, Reading
 from handlens.calibration.references import References
 from handlens.calibration.wavelength import WavelengthCalibration
+from handlens.grades.estimate import BEYOND_THE_ASSAYS, Estimates, Grade
 from handlens.simulation.band_table import synthesise
 from handlens.spectra.collection import Details, Spectra
 from handlens.spectra.place import Place, Position
@@ -63,6 +65,15 @@ def add_hole(store, name, rows, *, noisy=(), hours_ago=0.0, simulated=True):
             )
             for row in rows
         ]
+
+
+def add_estimates(store, hole):
+    """Give a hole's scans made-up grades: Ni rises by 0.1% a scan, Fe falls, and Co is withheld."""
+    for step, scan in enumerate(store.hole(hole)):
+        ni, fe = 0.8 + 0.1 * step, 38 - 0.5 * step
+        grades = {"Ni": Grade(ni, ni - 0.2, ni + 0.2, "%"), "Fe": Grade(fe, fe - 4, fe + 4, "%"), "Co": None}
+        estimates = Estimates(grades, {"Co": BEYOND_THE_ASSAYS}, "site@0123")
+        store.add_answer(scan.id, replace(scan.answer, estimates=estimates))
 
 
 def add_traverse(store, count, *, hours_ago=48.0):

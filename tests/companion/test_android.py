@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 # These have a recipe in python-for-android, or are pure Python.
 BUILDABLE = {"python3", "sqlite3", "openssl", "pyjnius", "kivy", "filetype", "numpy", "scipy", "urllib3"}
-BUILDABLE |= {"cattrs", "attrs", "typing_extensions"}
+BUILDABLE |= {"cattrs", "attrs", "typing_extensions", "utm"}
 LIMITED_RUN = """
 import os, pkgutil, sys, importlib
 from pathlib import Path

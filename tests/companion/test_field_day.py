@@ -73,7 +73,8 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
             assert "Simulated" in tablet.words()
             assert app.live.scan.time_source is not None
 
-            tablet.tap("New white")
+            tablet.tap("More")
+            tablet.choose("New white")
             tablet.sees("Press the probe flat on the panel")
             tablet.tap("Take the white", "Log a hole")
             for name, text in (("Hole", "DH7"), ("Next depth, m", "four"), ("Tray length, m", "6")):
@@ -177,13 +178,12 @@ def test_the_handheld_is_never_sent_to_a_depth_that_was_not_meant(tablet, tmp_pa
         tablet.tap("Set")
         scan(tablet, "DH8 121-121.5 m")
 
-        from handlens_companion.screens.live.steering import ask_to_rescan  # late, as it opens the window
+        from handlens_companion.screens.live.holes import ask_to_rescan  # late, as it opens the window
 
         ask_to_rescan(app.services, app, "RC1", 36, 1)
         tablet.settle()
-        tablet.tap("Set")
+        tablet.tap("Go there")
         scan(tablet, "RC1 36-37 m")
-        tablet.tap("Go on from DH8 121.5 m")
         scan(tablet, "DH8 121.5-122 m")
         assert "Go on" not in tablet.words()
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from handlens.link.client import Client
 from handlens.link.discovery import find_again
@@ -24,6 +24,7 @@ from handlens_companion.work.worker import Post, explain
 # Short, because a handheld that goes out of range says nothing, and is missed only when a poll runs out.
 _POLL_S = 4.0
 _RETRY_S = (0.5, 1, 2, 4)
+_Reply = TypeVar("_Reply")
 
 
 class Reach(Enum):
@@ -46,6 +47,7 @@ class Status:
     progress: float | None = None
     synced_at: datetime | None = None
     unsent: int = 0
+    synced_change: int | None = None  # the handheld's `last_change`, up to which the tablet has everything
 
     @property
     def live(self) -> State | None:
@@ -83,16 +85,30 @@ class Link:
     ) -> None:
         """Send a command at once or not at all. If the link is lost first, it fails without waiting."""
 
+        def call_and_catch_up(watch: _Watch) -> State:
+            state = call(watch.client)
+            # Or a quick second press would answer the prompt from before the first, and be refused.
+            watch.catch_up_with(state)
+            return state
+
+        self._start(call_and_catch_up, then, failed)
+
+    def ask(
+        self, call: Callable[[Client], _Reply], then: Callable[[_Reply], object], failed: Callable[[str], object]
+    ) -> None:
+        """Put a question to the handheld, as `command` sends a command."""
+        self._start(lambda watch: call(watch.client), then, failed)
+
+    def _start(
+        self, call: Callable[["_Watch"], _Reply], then: Callable[[_Reply], object], failed: Callable[[str], object]
+    ) -> None:
         def finish(outcome: Callable[[], object]) -> None:
             if self._commands.pop(thread, None):
                 outcome()
 
         def run(watch: _Watch) -> None:
             try:
-                state = call(watch.client)
-                # Or a quick second press would answer the prompt from before the first, and be refused.
-                watch.catch_up_with(state)
-                outcome = partial(then, state)
+                outcome = partial(then, call(watch))
             except Exception as error:  # whatever it was, the user waits for word of it
                 outcome = partial(failed, explain(error))
             self._post(partial(finish, outcome))
@@ -233,9 +249,9 @@ class _Watch:
         last = store.recall(key) or {"at": None, "change": 0}
         try:
             if self._connected:
-                change = store.last_change()
+                change, told = store.last_change(), self._told
                 sync(self.client, store, self._progress)
-                self._tell(progress=None, sync_problem="")
+                self._tell(progress=None, sync_problem="", synced_change=told and told.last_change)
                 last = {"at": datetime.now(UTC).isoformat(), "change": change}
                 store.remember(key, last)
         finally:

@@ -75,11 +75,6 @@ class Client:
             self._state_with_logbook()  # an old handheld would pass over the number
         return self._command("/spots", next_sample=next_sample)
 
-    def holes(self) -> list[str]:
-        """The names of the handheld's holes, the latest first."""
-        self._state_with_logbook()
-        return list(self.connection.request("GET", "/holes")["holes"])
-
     def resume_hole(self, name: str | None = None, scanned_to_m: float | None = None) -> State:
         """Go back to a hole, or to the one that was left last, with its own depth, interval, spots and tray.
 

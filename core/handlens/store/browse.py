@@ -33,6 +33,13 @@ class Spots:
     groups: list[str | None]  # of each one's strongest mineral
     values: Floats
     simulated: int  # how many
+    names: list[str]  # of each one's sample, or else its hole
+
+    def at(self, places: Ints) -> "Spots":
+        """Those at these places. `simulated` stays the count among all."""
+        groups, names = [self.groups[one] for one in places.tolist()], [self.names[one] for one in places.tolist()]
+        arrays = self.rows[places], self.latitude_deg[places], self.longitude_deg[places]
+        return Spots(*arrays, groups, self.values[places], self.simulated, names)
 
 
 def find(store: ScanStore, search: Search) -> Ints:
@@ -58,7 +65,7 @@ def last_arrived(store: ScanStore, most: int) -> Ints:
 
 
 def find_around(store: ScanStore, scan_id: str) -> tuple[Ints, int]:
-    """The scans of the same hole, or the spot samples, and this scan's place among them."""
+    """The scans of the same hole, or the hand samples, and this scan's place among them."""
     [(row, hole, standing)] = store.query("SELECT rowid, shown_hole, standing FROM scans WHERE id = ?", [scan_id])
     rows = find(store, Search(hole=hole or "", showing="kept" if standing == "kept" else "all"))
     return rows, int((rows == row).argmax())
@@ -115,7 +122,8 @@ def spots(store: ScanStore, rows: Ints, index: str | None = None) -> Spots:
     found = store.query(
         f"SELECT scans.rowid, latitude_deg, longitude_deg, {value}, "
         "coalesce(json_extract(confirmed, '$[0]'), json_extract(minerals, '$[0].group')), simulated, "
-        "iif(confirmed = '[]', NULL, json_array(json(minerals), json(confirmed))) "
+        "iif(confirmed = '[]', NULL, json_array(json(minerals), json(confirmed))), "
+        "coalesce(sample_name, shown_hole, '') "
         "FROM json_each(:rows) AS wanted JOIN scans ON scans.rowid = wanted.value WHERE latitude_deg IS NOT NULL",
         {"rows": json.dumps(rows.tolist()), "path": f'$.scalars."{index}"'},
     )
@@ -125,7 +133,8 @@ def spots(store: ScanStore, rows: Ints, index: str | None = None) -> Spots:
             said, confirmed = json.loads(one[6])
             values[place] = values[place] if keeps_indices((m["group"] for m in said), confirmed) else np.nan
     groups = [one[4] and group_of(one[4]) for one in found]
-    return Spots(row.astype(int), latitude_deg, longitude_deg, groups, values, sum(one[5] for one in found))
+    simulated, names = sum(one[5] for one in found), [one[7] for one in found]
+    return Spots(row.astype(int), latitude_deg, longitude_deg, groups, values, simulated, names)
 
 
 def own_index_keys(store: ScanStore) -> list[str]:

@@ -54,7 +54,6 @@ def application(context: Context) -> Application:
         "/grades/offer": _Offer,
         "/grades/rollback": _RollBackGrades,
         "/time": _Time,
-        "/holes": _Holes,
         "/intervals": _Intervals,
         "/shift/plan": _ShiftPlan,
         f"/({'|'.join(commands.COMMANDS)})": _Command,
@@ -206,11 +205,6 @@ class _Question(Handler):
         keeper = remote.handheld.keeper
         await asyncio.wrap_future(remote.submit(lambda: replies.append(keeper.mending(partial(read, keeper.logbook)))))
         self.reply(replies[0])
-
-
-class _Holes(_Question):
-    async def get(self) -> None:
-        await self.answer(lambda logbook: {"holes": logbook.hole_names()})
 
 
 class _Intervals(_Question):

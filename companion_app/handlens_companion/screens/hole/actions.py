@@ -18,7 +18,7 @@ from handlens.store.hole_work import HoleKey
 from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.screens.hole.lists import Rejected
 from handlens_companion.screens.hole.naming import Change, ask_for_name
-from handlens_companion.screens.live.steering import ask_to_rescan
+from handlens_companion.screens.live.holes import ask_to_rescan
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.services import Services
 from handlens_companion.widgets import theme

@@ -9,12 +9,15 @@ from kivy.uix.widget import Widget
 
 from handlens.holes.intervals import metres
 from handlens.link.client import Client
+from handlens.link.logbook import Action
 from handlens.link.state import State
+from handlens_companion.screens.live.orders import give_order
 from handlens_companion.screens.live.steering import ask_for_depth
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton
+from handlens_companion.widgets.dialogs import Chooser, Option
 from handlens_companion.widgets.layout import Card, Row, Text, caption, notice, numbered, remark
 from handlens_companion.wording import sentence
 from handlens_companion.work.link import Reach
@@ -30,6 +33,13 @@ _MYLAR_STEPS = (
     "Hold still until it is done.",
 )
 _WRONG_DEPTH = "Enter the true depth. To move scans that are already at wrong depths, answer No on the handheld."
+_IF_THE_DEPTH_IS_WRONG = (
+    (Action.SHIFT, "Shift from here", "Give the true depth, and move the scans that are wrong"),
+    (Action.LENGTHEN_TRAY, "The tray goes on", "It holds another interval"),
+    (Action.SKIP, "Skip the next interval", "The tray ends with core that is lost"),
+    (Action.RESCAN, "Rescan the last", ""),
+    (Action.UNDO, "Undo the last scan", "It was pressed twice"),
+)
 # Those at which the handheld takes a white or a wavelength check out of turn.
 STEPS_WITH_A_WHITE = ("wavelengths", "depth", "scan")
 
@@ -115,6 +125,13 @@ class TriggerCard(Card):
         self.update()
         self.services.link.command(command, done, failed)
 
+    def _depth_is_wrong(self, state: State) -> None:
+        if not (state.logbook and state.hole):
+            ask_for_depth(self.services, self.navigator, state.hole, _WRONG_DEPTH)
+            return
+        options = [Option(*way) for way in _IF_THE_DEPTH_IS_WRONG if state.offers(way[0])]
+        Chooser(f"Not at {metres(state.hole.next_m)} m", options, partial(give_order, self.services, state))
+
     def _next_prompt(self) -> Prompt:
         status = self.services.link.status
         if not (state := status.live):
@@ -155,12 +172,18 @@ class TriggerCard(Card):
         if step == "depth" and state.hole:
             question, words = f"Does it end at {metres(state.hole.next_m)} m?", "Compare with the block or the label."
             yes = Choice("Yes", partial(self._send, lambda client: client.confirm_depth(state.prompt)))
-            no = Choice("No", partial(ask_for_depth, self.services, self.navigator, state.hole, _WRONG_DEPTH))
+            no = Choice("No", partial(self._depth_is_wrong, state))
             # Never on the trigger, or a press in the rhythm of scanning would answer it unread.
             return Prompt("End of the tray", question, words, other=no, yes=yes)
         if step == "scan":
             words = state.prompt.partition(state.next_place)[2].strip(", ") or "press the probe flat on the rock"
             scan = Choice(state.prompt.split()[0], partial(self._send, lambda client: client.scan(state.prompt)))
-            return Prompt("Next scan", state.next_place, sentence(words), (), scan, caution="replacing" in words)
+            heading, drop = "Next scan", None
+            if state.offers(Action.CANCEL):
+                heading, drop = (
+                    "Out of turn",
+                    Choice("Cancel", partial(give_order, self.services, state, Action.CANCEL)),
+                )
+            return Prompt(heading, state.next_place, sentence(words), (), scan, drop, caution="replacing" in words)
         skip = Choice("Do not wait", put_off) if step == "warm_up" else None
         return Prompt("Handheld", state.title, state.text.partition("\n")[0], other=skip)

@@ -10,7 +10,9 @@ from kivy.uix.widget import Widget
 
 from handlens.arrays import Floats, Ints
 from handlens.exports.results import INDICES
+from handlens.plots.tracks import index_heading
 from handlens.store import browse
+from handlens.store.holes import stored_collars
 from handlens.store.records import Entry
 from handlens.store.scans import ScanStore
 from handlens.store.search import KEPT
@@ -24,8 +26,9 @@ from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton, Segments, icon_button, zoom_buttons
 from handlens_companion.widgets.dialogs import Chooser, Option
 from handlens_companion.widgets.layout import Card, Column, Row, Text, empty_state, remark
-from handlens_companion.wording import counted, index_title
+from handlens_companion.wording import counted
 from handlens_companion.work import likeness
+from handlens_companion.work.map_sheets import Sheet, lay_out
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class Found:
     items: dict[int, Item]
     likeness: Floats | None
     spots: browse.Spots | None
+    sheets: list[Sheet]
     store_is_empty: bool
 
 
@@ -47,7 +51,11 @@ class ScansScreen(Screen):
         self.list: ScanList = ScanList(
             services.library, lambda place: navigator.open_scan(self.list.rows, place), height=Window.height
         )
-        self.map = PositionChart(lambda row: navigator.open_scan(self.list.rows, int((self.list.rows == row).argmax())))
+        self.map = PositionChart(
+            lambda row: navigator.open_scan(self.list.rows, int((self.list.rows == row).argmax())), navigator.open_hole
+        )
+        self._sheet_name = ""
+        self._sheets: list[Sheet] = []
         self._like: Entry | None = None
         self._index: str | None = None
         self._afresh = True
@@ -55,12 +63,9 @@ class ScansScreen(Screen):
         self._views = Segments({"List": "list", "Map": "map"}, lambda _: self._start_again())
         self._colouring = PushButton("Colour by mineral", self._choose_colouring, menu=True, size_dp=theme.BODY - 1)
         self._placed = remark("")
-        self._map_tools = Row(
-            self._colouring,
-            self._placed,
-            *zoom_buttons(self.map.zoom),
-            icon_button("Show all", "fit", self.map.fit),
-        )
+        self._other_sheets = PushButton("Grid", self._choose_sheet, menu=True, size_dp=theme.BODY - 1)
+        self._zoom = *zoom_buttons(self.map.zoom), icon_button("Show all", "fit", self.map.fit)
+        self._map_tools = Row()
         self._clear = icon_button("Clear filters", "close", self._clear_all)
         self._tools, self._banner, self._card = Column(), Column(), Card(fit=False, pad=6)
         self._menus = Row(*self.filters.menus.values(), self._clear)
@@ -120,7 +125,8 @@ class ScansScreen(Screen):
                 rows, scores = likeness.alike(store, like.id, rows)
             items = {} if on_map else read_items(store, rows[wanted])
             spots = browse.spots(store, rows, index) if on_map else None
-            return Found(rows, items, scores, spots, not rows.size and not store.newest())
+            sheets = lay_out(spots.latitude_deg, spots.longitude_deg, stored_collars(store)) if spots else []
+            return Found(rows, items, scores, spots, sheets, not rows.size and not store.newest())
 
         def failed(problem: str) -> None:
             self.services.complain(problem)
@@ -144,19 +150,41 @@ class ScansScreen(Screen):
             return [empty_state("search", "Nothing found", words, PushButton("Show all scans", self._clear_all))]
         if not found.spots:
             return [self.list]
-        if not found.spots.rows.size:
-            words = "None of these scans has a position. The handheld records one when its GPS has a fix."
+        if not found.sheets:
+            words = "None of these scans has a position, and no hole has a collar. Collars are entered in Hole."
             return [empty_state("map", "Nothing to plot", words)]
-        simulated = f"\n{found.spots.simulated:,} simulated" if found.spots.simulated else ""
-        self._placed.text = f"{len(found.spots.rows):,} with a position{simulated}"
-        self.map.show(found.spots, self._index, keep_view=not afresh)
+        self._sheets = found.sheets
+        sheet = next((sheet for sheet in found.sheets if sheet.name == self._sheet_name), found.sheets[0])
+        self._placed.text = f"{len(found.spots.rows):,} with a position"
+        self._other_sheets.change(f"Grid {found.sheets.index(sheet) + 1} of {len(found.sheets)}")
+        several = len(found.sheets) > 1
+        self._map_tools.show(
+            self._colouring,
+            several and self._other_sheets,
+            self._placed if landscape() or not several else Widget(),
+            *self._zoom,
+        )
+        self.map.show(found.spots.at(sheet.scans), sheet, self._index, keep_view=not afresh)
         return [self._map_tools, self.map]
+
+    def _choose_sheet(self) -> None:
+        def chosen(name: str) -> None:
+            self._sheet_name = name
+            self.refresh()
+
+        options = [
+            Option(
+                sheet.name, sheet.name, f"{counted(len(sheet.scans), 'scan')}, {counted(len(sheet.collars), 'collar')}"
+            )
+            for sheet in self._sheets
+        ]
+        Chooser("Grid", options, chosen, [self.map.sheet and self.map.sheet.name])
 
     def _choose_colouring(self) -> None:
         def chosen(index: str | None) -> None:
             self._index = index
-            self._colouring.change(f"Colour by {index or 'mineral'}")
+            self._colouring.change(f"Colour by {index_heading(index)[0] if index else 'mineral'}")
             self.refresh()
 
-        options = [Option(name, name, aside=index_title(name)) for name in INDICES]
+        options = [Option(name, *index_heading(name)) for name in INDICES]
         Chooser("Colour by", [Option(None, "Strongest mineral"), *options], chosen, [self._index])
