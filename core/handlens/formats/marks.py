@@ -7,6 +7,11 @@ from handlens.spectra.collection import NO_DETAILS, SET_ASIDE, SIMULATED_MARK, D
 
 _MARK = re.compile(rf" \[({'|'.join(SET_ASIDE)}|SIMULATED|saturated(?: (?:VNIR|SWIR[12]?)){{0,3}})\]$")
 _MOST_MARKS = 8
+# What sample sheets call a duplicate or a standard, without spaces or punctuation.
+_ROLE_OF_WORD = dict.fromkeys(("dup", "fdup", "fielddup", "fieldduplicate"), "duplicate")
+_ROLE_OF_WORD |= dict.fromkeys(("std", "crm"), "standard")
+# Every way of marking one holds one of these.
+CONTROL_WORDS = ("dup", "standard", "std", "crm")
 
 
 def marked(name: str, details: Details) -> str:
@@ -39,5 +44,5 @@ def unmarked(name: str, details: Details = NO_DETAILS) -> tuple[str, Details]:
 
 def set_aside_by(cells: Iterable[str]) -> str:
     """The reason for setting a spectrum aside that these cells of standing or role give, or an empty text."""
-    words = {cell.strip().lower() for cell in cells}
+    words = {_ROLE_OF_WORD.get(word, word) for word in (re.sub(r"[\W_]", "", cell.lower()) for cell in cells)}
     return next((word for word in SET_ASIDE if word in words), "")

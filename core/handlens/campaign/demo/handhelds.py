@@ -22,7 +22,7 @@ from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
 
 _WHITE_COUNTS, _DARK_COUNTS, _FULL_COUNTS = 40_000.0, 2_000.0, 65_535.0
-_NOISE = 0.0008  # in reflectance
+_NOISE = 0.0004  # in reflectance
 _FIT_ERROR_NM = 0.15
 _PIVOT_NM = 1900.0
 _TIME_PER_SCAN = timedelta(minutes=2)

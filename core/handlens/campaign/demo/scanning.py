@@ -59,7 +59,7 @@ def _start_day(handheld: Handheld, day: int, random: np.random.Generator) -> Non
     handheld.axis_error_nm += random.normal(0, _DAILY_DRIFT_NM)
     handheld.check_wavelengths()
     for name, rock in STANDARDS.items():
-        handheld.scan(rock.reflectance(), Place(name, role=Role.STANDARD))
+        handheld.scan(_seated(rock, random), Place(name, role=Role.STANDARD))
 
 
 def _scan_hole(handheld: Handheld, hole: site.DrillHole, random: np.random.Generator) -> None:
@@ -75,7 +75,12 @@ def _scan_hole(handheld: Handheld, hole: site.DrillHole, random: np.random.Gener
             handheld.scan(site.rock(middle, random).reflectance(), replace(place, role=Role.DUPLICATE))
         if base_m % _STANDARD_EVERY_M == 0:
             name, rock = next(standards)
-            handheld.scan(rock.reflectance(), Place(name, hole.name, base_m, base_m, Role.STANDARD))
+            handheld.scan(_seated(rock, random), Place(name, hole.name, base_m, base_m, Role.STANDARD))
+
+
+def _seated(standard: Rock, random: np.random.Generator) -> Floats:
+    """A standard's spectrum, whose bands vary a little in depth with how the probe sits."""
+    return standard.reflectance() ** random.normal(1, 0.025)
 
 
 def _as_scanned(at: tuple[str, int], rock: Rock) -> Floats:

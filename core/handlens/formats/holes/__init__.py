@@ -40,14 +40,14 @@ def open_holes(
     source = path
     try:
         if path.is_dir():
-            source = depths or _source_in(path)
+            source = depths or source_in(path)
         elif depths:
             raise InputError("a table of depths goes with a folder of spectra, and this is not a folder")
         if source.suffix.lower() in TSG_SUFFIXES:
             found = read_tsg_holes(source, options)
         elif source.suffix.lower() in (".asd", ".sco", ".sed", ".sig", ".sli", ".hdr"):
             raise InputError("the file has no depths; give its folder, with a table of them named depths.csv")
-        elif _is_store(source):
+        elif is_store(source):
             yield from _stored_holes(source)
             return
         elif path.is_dir():
@@ -68,7 +68,8 @@ def files_read_with(path: Path) -> list[Path]:
     return with_partners(path)
 
 
-def _source_in(folder: Path) -> Path:
+def source_in(folder: Path) -> Path:
+    """The table of depths, or else the TSG data set, that a folder holds."""
     files = sorted(folder.iterdir())
     tables = [file for file in files if file.name.lower() in DEPTH_TABLE_NAMES]
     # The thermal and mid-infrared pairs are other sensors' views of the same hole.
@@ -78,7 +79,7 @@ def _source_in(folder: Path) -> Path:
     return sources[0]
 
 
-def _is_store(file: Path) -> bool:
+def is_store(file: Path) -> bool:
     if not file.is_file():
         return False
     with file.open("rb") as stream:

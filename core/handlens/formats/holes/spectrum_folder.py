@@ -1,6 +1,7 @@
 """A folder of spectrum files, with a table that gives each one's depths."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -11,21 +12,14 @@ from handlens.formats.detection import stream_file
 from handlens.formats.holes.samples import Samples, gather
 from handlens.formats.options import ReadOptions
 from handlens.formats.pairs import is_second_half
-from handlens.formats.tables.depth_list import file_keys, listed_spectra
+from handlens.formats.tables.depth_list import Listed, file_keys, listed_spectra
 from handlens.spectra.collection import Spectra
 
 
 def read_folder_holes(folder: Path, table: Path, options: ReadOptions) -> list[Samples]:
     listed = listed_spectra(table, options)
     files = _Files(folder, table, options)
-    # A file's warnings, such as about its time, have no bearing on the hole.
-    placed = (
-        replace(spectra, details=tuple(one.placed(details)._replace(warnings=()) for details in spectra.details))
-        for one in listed
-        if one.name
-        for spectra in files.spectra(one.name, one.line)
-    )
-    if not (holes := gather(placed, folder.resolve().name)):
+    if not (holes := gather(files.placed(listed), folder.resolve().name)):
         raise InputError("the table of depths names no spectra")
     unscanned = sum(not one.name for one in listed)
     notes = [f"{unscanned} row(s) of {table.name} name no spectrum."] if unscanned else []
@@ -34,6 +28,11 @@ def read_folder_holes(folder: Path, table: Path, options: ReadOptions) -> list[S
     for hole in holes:
         hole.notes += notes
     return holes
+
+
+def listed_files(folder: Path, table: Path, options: ReadOptions) -> Iterator[Spectra]:
+    """The spectra that a table of depths lists, in its order and with what it says of each."""
+    return _Files(folder, table, options).placed(listed_spectra(table, options))
 
 
 class _Files:
@@ -45,6 +44,15 @@ class _Files:
         for file in self._files:
             for key in file_keys(file):
                 self._by_name[key].append(file)
+
+    def placed(self, listed: list[Listed]) -> Iterator[Spectra]:
+        # A file's warnings, such as about its time, have no bearing on the hole.
+        return (
+            replace(spectra, details=tuple(one.placed(details)._replace(warnings=()) for details in spectra.details))
+            for one in listed
+            if one.name
+            for spectra in self.spectra(one.name, one.line)
+        )
 
     def spectra(self, name: str, line: int) -> list[Spectra]:
         # The table may have been written on Windows, with the paths that the files had there.
