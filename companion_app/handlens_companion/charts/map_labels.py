@@ -28,11 +28,10 @@ class Room:
     def take_beside(
         self, at: complex, reach: float, width: float, height: float, *, over_scans: bool = False
     ) -> Area | None:
-        """Take the first free place `reach` from a point: to its right, left, top or bottom, or at a corner."""
+        """Take the first free place `reach` from a point, on any side. At a corner it would seem another's."""
         plot = self._plot
         sides = (reach, -height / 2), (-reach - width, -height / 2), (-width / 2, reach), (-width / 2, -reach - height)
-        corners = ((x, y) for y in (reach, -reach - height) for x in (0, -width))
-        for right, up in (*sides, *corners):
+        for right, up in sides:
             area = Area(at.real + right, at.imag + up, width, height)
             inside = min(area.x - plot.x, area.y - plot.y, plot.right - area.right, plot.top - area.top) >= 0
             cells = self._cells(area)

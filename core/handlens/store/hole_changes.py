@@ -93,14 +93,18 @@ def share_hole(store: ScanStore, scan_id: str, origin: str) -> None:
     """Let the handheld of this origin add to a scan's hole, and not start another of its name."""
     with store.writing() as connection:
         name = store.entry(scan_id).place.hole
-        origins = {one for (one,) in store.query("SELECT DISTINCT origin FROM scans WHERE shown_hole = ?", [name])}
-        if name and origin and origin not in origins:
+        if name and origin and origin not in (origins := origins_of(store, name)):
             hole_work.set_joined(connection, [name], sorted({*origins, origin}))
+
+
+def origins_of(store: ScanStore, name: str) -> set[str]:
+    """The stores that took this hole's scans."""
+    return {one for (one,) in store.query("SELECT DISTINCT origin FROM scans WHERE shown_hole = ?", [name])}
 
 
 def is_joined(store: ScanStore, name: str) -> bool:
     """Whether several handhelds took this hole."""
-    return len(store.query("SELECT DISTINCT origin FROM scans WHERE shown_hole = ?", [name])) > 1
+    return len(origins_of(store, name)) > 1
 
 
 def part_hole(store: ScanStore, name: str) -> None:

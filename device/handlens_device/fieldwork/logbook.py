@@ -11,13 +11,14 @@ from handlens.calibration.measurement import Measurement
 from handlens.errors import InputError
 from handlens.spectra.place import Place, Position, Role
 from handlens.store.exchange import Merged, merge_own
+from handlens.store.habits import habits_of
 from handlens.store.hole_changes import following_renames
 from handlens.store.owner import PROGRESS
 from handlens.store.records import Entry, Scan, Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 from handlens.store.skips import Skip, shifted_note, skips_in
-from handlens_device.fieldwork.left_holes import left_holes, remember_left, rename_left, with_habits_of_its_scans
+from handlens_device.fieldwork.left_holes import left_holes, remember_left, rename_left
 from handlens_device.fieldwork.progress import Detour, Hole, Progress, metres, to_mm
 from handlens_device.fieldwork.skips import hold_skips, note_skips, release_skips, rename_held_skips
 from handlens_device.settings.sections import Logging
@@ -136,9 +137,11 @@ class Logbook:
         """
         if (latest := self.progress.latest_hole) and latest.name == name:
             return latest
-        bottom_mm = max(scanned_to_mm, to_mm(self.store.hole_bottom_m(self.store.own_hole(name)) or 0))
+        shown = self.store.own_hole(name)
+        bottom_mm = max(scanned_to_mm, to_mm(self.store.hole_bottom_m(shown) or 0))
         if (hole := left_holes(self.store).get(name)) is None:
-            return with_habits_of_its_scans(self.store, self.like_latest_hole(name, bottom_mm, settings))
+            hole, habits = self.like_latest_hole(name, bottom_mm, settings), habits_of(self.store, shown)
+            return replace(hole, interval_mm=habits.interval_mm, spots=habits.spots) if habits else hole
         return hole if bottom_mm <= (hole.end_mm if hole.spots_done else hole.next_mm) else hole.moved_to(bottom_mm)
 
     def go_back_to(self, hole: Hole) -> None:

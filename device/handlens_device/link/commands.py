@@ -183,7 +183,7 @@ def _resume(handheld: Handheld, fields: Fields) -> Change:
         if not (typed or others):
             raise NotNowError("there is no earlier hole to go back to")
         name = known_spelling(typed or others[0], names)
-        if name not in names and scanned_to_m is None:
+        if name not in names:
             raise InputError(f"this handheld has no hole {name}; it has {', '.join(names) or 'none'}")
         scanned_to_mm = math.ceil(round(1000 * (scanned_to_m or 0), 6))
         return actions.resume(logbook, logbook.as_left(name, handheld.settings, scanned_to_mm))

@@ -1,15 +1,16 @@
 """Choosing what the handheld logs: an earlier hole, a new one, or hand samples."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from handlens.holes.intervals import span
 from handlens.link.client import Client
-from handlens.link.errors import OutdatedError
 from handlens.link.state import State
 from handlens.link.sync import origin_of
-from handlens.store.hole_changes import name_on_handheld, share_hole
+from handlens.store.habits import Habits, habits_of
+from handlens.store.hole_changes import name_on_handheld, origins_of, share_hole
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
 from handlens_companion.screens.live.steering import ask_for_depth
@@ -26,7 +27,9 @@ class _Target:
     """A hole on the tablet, with its `name` on the handheld. `share` lets that add to another's hole."""
 
     name: str
+    is_its_own: bool  # whether the handheld took any of it
     bottom_m: float | None
+    habits: Habits | None
     share: Callable[[], object]
 
 
@@ -67,10 +70,16 @@ def go_back_to(services: Services, hole: str) -> None:
 
     def send(target: _Target) -> None:
         def resume(client: Client) -> State:
-            try:
+            logbook = client.state().logbook
+            if logbook and (target.is_its_own or logbook.left_hole == target.name):
                 return client.resume_hole(target.name, target.bottom_m)
-            except OutdatedError:  # it keeps nothing of a hole that it has left but the scans
-                return client.set_hole(target.name, target.bottom_m or 0)
+            # The handheld does not know the hole, or is too old to keep how it was left, so the scans must tell.
+            interval_m, spots = (
+                (target.habits.interval_mm / 1000, target.habits.spots) if target.habits else (None, None)
+            )
+            return client.set_hole(
+                target.name, math.ceil(round(1000 * (target.bottom_m or 0), 6)) / 1000, interval_m, spots
+            )
 
         services.link.command(resume, lambda _: target.share(), services.complain)
 
@@ -105,6 +114,8 @@ def _with_target(services: Services, hole: str, then: Callable[[_Target], object
             if scan:
                 services.library.run(partial(share_hole, scan_id=scan.id, origin=origin))
 
-        return _Target(name_on_handheld(store, hole, origin), store.hole_bottom_m(hole), share)
+        is_its_own = not scan or origin in origins_of(store, hole)
+        name = name_on_handheld(store, hole, origin)
+        return _Target(name, is_its_own, store.hole_bottom_m(hole), habits_of(store, hole), share)
 
     services.library.run(read, then)

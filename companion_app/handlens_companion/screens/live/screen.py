@@ -22,7 +22,7 @@ from handlens_companion.screens.live.gauges import Gauges
 from handlens_companion.screens.live.holes import HAND_SAMPLES, choose_what_to_log
 from handlens_companion.screens.live.steering import ask_for_depth
 from handlens_companion.screens.live.tools import Tools
-from handlens_companion.screens.live.trigger import TriggerCard
+from handlens_companion.screens.live.trigger import LONG_NAME, TriggerCard
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scans.rows import Item, ScanList, read_items
 from handlens_companion.services import Services
@@ -123,8 +123,10 @@ class LiveScreen(Screen):
     def _way_back(self, state: State) -> tuple[str, Callable[[], object]] | None:
         """The words and action that lead back to the hole that was left, or to the bottom of this one."""
         if not (hole := state.hole):
-            left = state.logbook and state.logbook.left_hole
-            return (f"Back to {left}", partial(self.services.command, Client.resume_hole)) if left else None
+            if not (left := state.logbook and state.logbook.left_hole):
+                return None
+            words = f"Back to {left if len(left) <= LONG_NAME else 'the hole'}"
+            return words, partial(self.services.command, partial(Client.resume_hole, name=left))
         # An older bottom may be that of a scan since undone, and going there would leave a gap.
         bottom_m = self._bottom_m.get((hole.name, state.last_change), 0)
         # With several spots, the last interval has scans while it is still the next.

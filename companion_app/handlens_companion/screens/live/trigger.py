@@ -40,6 +40,7 @@ _IF_THE_DEPTH_IS_WRONG = (
     (Action.RESCAN, "Rescan the last", ""),
     (Action.UNDO, "Undo the last scan", "It was pressed twice"),
 )
+LONG_NAME = 12  # of a hole, in characters
 # Those at which the handheld takes a white or a wavelength check out of turn.
 STEPS_WITH_A_WHITE = ("wavelengths", "depth", "scan")
 
@@ -184,6 +185,12 @@ class TriggerCard(Card):
                     "Out of turn",
                     Choice("Cancel", partial(give_order, self.services, state, Action.CANCEL)),
                 )
-            return Prompt(heading, state.next_place, sentence(words), (), scan, drop, caution="replacing" in words)
+            return Prompt(heading, _next_place(state), sentence(words), (), scan, drop, caution="replacing" in words)
         skip = Choice("Do not wait", put_off) if step == "warm_up" else None
         return Prompt("Handheld", state.title, state.text.partition("\n")[0], other=skip)
+
+
+def _next_place(state: State) -> str:
+    """The next scan's place. A long name, which the header shows, would push its depths out of sight."""
+    name = state.hole.name if state.hole else ""
+    return state.next_place.removeprefix(f"{name} ") if len(name) > LONG_NAME else state.next_place

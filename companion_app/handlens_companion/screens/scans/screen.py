@@ -17,7 +17,7 @@ from handlens.store.records import Entry
 from handlens.store.scans import ScanStore
 from handlens.store.search import KEPT
 from handlens_companion.charts.positions import PositionChart
-from handlens_companion.screens.base import Screen, heading, landscape
+from handlens_companion.screens.base import Screen, heading, landscape, roomy
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scans.filters import Filters
 from handlens_companion.screens.scans.rows import Item, ScanList, read_items
@@ -84,6 +84,7 @@ class ScansScreen(Screen):
         search, menus = self.filters.search, self._menus
         menus.size_hint_x = 1.9 if landscape() else 1
         self._tools.show(*([Row(search, menus)] if landscape() else [search, menus]))
+        self._arrange_map_tools()
         self.show(self._tools, self._like and self._banner, self._card)
 
     def refresh(self) -> None:
@@ -157,15 +158,14 @@ class ScansScreen(Screen):
         sheet = next((sheet for sheet in found.sheets if sheet.name == self._sheet_name), found.sheets[0])
         self._placed.text = f"{len(found.spots.rows):,} with a position"
         self._other_sheets.change(f"Grid {found.sheets.index(sheet) + 1} of {len(found.sheets)}")
-        several = len(found.sheets) > 1
-        self._map_tools.show(
-            self._colouring,
-            several and self._other_sheets,
-            self._placed if landscape() or not several else Widget(),
-            *self._zoom,
-        )
+        self._arrange_map_tools()
         self.map.show(found.spots.at(sheet.scans), sheet, self._index, keep_view=not afresh)
         return [self._map_tools, self.map]
+
+    def _arrange_map_tools(self) -> None:
+        several = len(self._sheets) > 1
+        count = self._placed if landscape() or roomy() or not several else Widget()
+        self._map_tools.show(self._colouring, several and self._other_sheets, count, *self._zoom)
 
     def _choose_sheet(self) -> None:
         def chosen(name: str) -> None:
