@@ -68,7 +68,7 @@ def tour(tablet, handheld, folder):
     yield "scans-filter"
     tablet.choose("Any mineral")
     tablet.tap_on(app.scans.filters.menus["Hole"])
-    tablet.choose("Spot samples")
+    tablet.choose("Hand samples")
     tablet.tap("Map")
     yield "scans-map"
     tablet.tap("Colour by mineral")

@@ -1,7 +1,10 @@
 """The app: its screens, and the ways from one screen to another."""
 
 import gc
+import os
 import signal
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from kivy.app import App
@@ -20,6 +23,7 @@ from handlens_companion.screens.connect.screen import ConnectScreen
 from handlens_companion.screens.export import ExportScreen
 from handlens_companion.screens.hole.screen import HoleScreen
 from handlens_companion.screens.live.screen import LiveScreen
+from handlens_companion.screens.opening import Opener
 from handlens_companion.screens.scan.screen import ScanScreen
 from handlens_companion.screens.scans.screen import ScansScreen
 from handlens_companion.screens.shell import Shell, link_summary
@@ -32,7 +36,7 @@ from handlens_companion.work import likeness
 from handlens_companion.work.drafts import DomainDraft, Draft
 from handlens_companion.work.worker import explain
 
-_TABS = {"Live": "live", "Scans": "list", "Hole": "hole", "Export": "export", "Connect": "link"}
+_TABS = {"Live": "live", "Scans": "list", "Hole": "hole", "Open": "open", "Export": "export", "Connect": "link"}
 _REFRESH_WHILE_SYNCING_S = 1.5
 
 
@@ -53,20 +57,23 @@ class HandlensApp(App):
     title = "Handlens"
     use_kivy_settings = False
 
-    def __init__(self, folders: Folders, interface: str | None = None) -> None:
+    def __init__(self, folders: Folders, interface: str | None = None, files: Sequence[Path] = ()) -> None:
         super().__init__()
+        self._dropped = list(files)
+        self._open_dropped_later = Clock.create_trigger(self._open_dropped)
         self.services = Services(folders, interface, self._link_changed, self._received)
         self._refresh_later = Clock.create_trigger(lambda _: self.screen.refresh(), _REFRESH_WHILE_SYNCING_S)
         self._tab = "Live"
 
     def build(self) -> Shell:
         Window.clearcolor, Window.softinput_mode = paint.rgba(theme.PAPER), "below_target"
-        Window.bind(size=self._resized, on_keyboard=self._key)
-        self.shell = Shell(_TABS, self.go, self.services.messages)
+        Window.bind(size=self._resized, on_keyboard=self._key, on_drop_file=self._drop)
+        self.shell = Shell(_TABS, self._press_tab, self.services.messages)
         given = self.services, self
         self.live, self.scans, self.hole = LiveScreen(*given), ScansScreen(*given), HoleScreen(*given)
         self.export, self.connect = ExportScreen(*given), ConnectScreen(*given)
         self.scan = ScanScreen(*given, self.edited)
+        self.opener = Opener(*given, self._opening_changed)
         self.shell.arrange(landscape())
         self.go("Live")
         self._link_changed()
@@ -100,8 +107,9 @@ class HandlensApp(App):
 
     def on_stop(self) -> None:
         """Save what is unsaved, and stop the threads. Kivy may call it twice."""
-        Window.unbind(size=self._resized, on_keyboard=self._key)
+        Window.unbind(size=self._resized, on_keyboard=self._key, on_drop_file=self._drop)
         self._refresh_later.cancel()
+        self.opener.stop()
         self.on_pause()
         self.services.close()
 
@@ -129,23 +137,49 @@ class HandlensApp(App):
         self.scans.show_hole(name)
         self.go("Scans")
 
+    def list_all(self) -> None:
+        self.scans.filters.clear()
+        self.go("Scans")
+
+    def open_files(self) -> None:
+        self.opener.choose()
+
     def find_like(self, entry: Entry) -> None:
         self.scans.show_like(entry)
         self.go("Scans")
 
     def export_hole(self, name: str) -> None:
-        self.export.hole = name
+        self.services.hole_in_view = name
         self.go("Export")
 
     def edited(self) -> None:
         self.services.link.sync_soon()
         self.screen.refresh()
 
+    def _press_tab(self, tab: str) -> None:
+        self.open_files() if tab == "Open" else self.go(tab)
+
     def _start(self, recalled: tuple[Paired | None, bool]) -> None:
         paired, has_scans = recalled
         self.services.link.use(paired)
         if not paired:
             self.go("Scans" if has_scans else "Connect")
+        self._open_dropped()
+
+    def _drop(self, _window: object, name: bytes, *_: object) -> None:
+        """Gather the files of one drop, which Kivy hands over one at a time."""
+        self._dropped.append(Path(os.fsdecode(name)))
+        self._open_dropped_later()
+
+    def _open_dropped(self, *_: object) -> None:
+        if self._dropped:
+            self.opener.open(self._dropped)
+            self._dropped = []
+
+    def _opening_changed(self, is_busy: bool) -> None:
+        self.shell.show_below(self.opener if is_busy else None)
+        if not is_busy:
+            self._received()
 
     def _go_on_typing(self, draft: Draft | None) -> None:
         if isinstance(draft, DomainDraft):
@@ -155,6 +189,7 @@ class HandlensApp(App):
 
     def _show(self, screen: Screen) -> None:
         Window.release_all_keyboards()
+        self.opener.stay()
         self.screen = screen
         self.shell.show(screen, self._tab)
         screen.arrange()
@@ -169,6 +204,8 @@ class HandlensApp(App):
             dialog.press_key(key, modifiers)
         elif key == ESCAPE_KEY and self.screen is self.scan:
             self.back()
+        elif key == ord("o") and "ctrl" in modifiers:
+            self.open_files()
         return key == ESCAPE_KEY
 
     def _link_changed(self) -> None:
@@ -176,6 +213,8 @@ class HandlensApp(App):
         self.screen.link_changed()
 
     def _received(self) -> None:
+        if self.screen is self.live:
+            self.services.hole_in_view = None  # so Export offers the hole that is being scanned
         if self.services.link.status.progress is None:
             self.screen.refresh()
             self.services.errands.run(likeness.index_some, replaces=likeness)

@@ -19,6 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads: its threads would hold up the drawing
     usual = usual_folders()
     parser = argparse.ArgumentParser("handlens-app", description="Review scans and log holes on a tablet.")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="files, folders or TSG data sets to open")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--demo", action="store_true", help="use a simulated handheld, and keep no scan")
     where.add_argument("--data", type=Path, default=usual.data, metavar="FOLDER", help="for scans (%(default)s)")
@@ -41,14 +42,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
             folders, interface = Folders(options.data, options.exports), options.interface
             if options.demo:
                 folders, interface = _start_demo(stack, options.exports), "127.0.0.1"
-            run(folders, interface)
+            run(folders, interface, [file.absolute() for file in options.files])
     except (HandlensError, OSError) as error:
         sys.exit(f"handlens-app: {error}")
     except KeyboardInterrupt:
         pass
 
 
-def run(folders: Folders, interface: str | None = None) -> None:
+def run(folders: Folders, interface: str | None = None, files: Sequence[Path] = ()) -> None:
     prepare_kivy()
     from handlens.store.errors import DamagedError
     from handlens.store.scans import ScanStore
@@ -57,7 +58,7 @@ def run(folders: Folders, interface: str | None = None) -> None:
     folders.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(DamagedError):  # the app repairs that, and says so
         ScanStore(folders.store).close()
-    HandlensApp(folders, interface).run()
+    HandlensApp(folders, interface, files).run()
 
 
 def _start_demo(stack: ExitStack, exports: Path) -> Folders:

@@ -26,21 +26,23 @@ _IN_USE = "handheld in use"
 class Services:
     """The workers, the link and the state that screens share. It knows no screen.
 
-    Quick reads and edits go to `library`, the maths of holes to `analysis`, long jobs to `errands`, and searching and
-    pairing to `network`, so that none waits for another kind. `interface` keeps that search to one network.
+    Quick reads and edits go to `library`, the maths of holes to `analysis`, long jobs to `errands`, opening files to
+    `importing`, and searching and pairing to `network`, so that none waits for another kind. `interface` keeps that
+    search to one network.
     """
 
     def __init__(
         self, folders: Folders, interface: str | None, link_changed: Callable[[], None], received: Callable[[], None]
     ) -> None:
         self.export_folder, self.interface, self.messages = folders.exports, interface, Messages()
-        self.workers = [Worker(folders.store, self.post, self.complain, self.mend) for _ in range(4)]
-        self.library, self.analysis, self.errands, self.network = self.workers
+        self.workers = [Worker(folders.store, self.post, self.complain, self.mend) for _ in range(5)]
+        self.library, self.analysis, self.errands, self.importing, self.network = self.workers
         self._store_path = folders.store
         self.drafts = Drafts(self.library)
         self.link = Link(folders.store, Keyring(folders.keyring), self.post, link_changed, received, self.mend)
         # Set in Scans and in Hole, and followed by Export.
         self.listed = KEPT
+        self.hole_in_view: str | None = None
         self.hole_choices = OpenChoices(self.library, self.link.sync_soon, self.complain)
         self.log_index: str | None = None
 

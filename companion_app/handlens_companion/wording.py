@@ -1,6 +1,5 @@
 """Numbers, times and answers in the words that the screens use."""
 
-import unicodedata
 from datetime import date, datetime, timedelta
 
 from handlens.identification.answer import Answer
@@ -18,11 +17,6 @@ def sentence(problem: object) -> str:
 
 def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
-
-
-def folded(words: str) -> str:
-    """Words without their case and accents, for a search to compare."""
-    return "".join(one for one in unicodedata.normalize("NFKD", words.casefold()) if not unicodedata.combining(one))
 
 
 def drawable(path: object) -> str:
@@ -79,12 +73,6 @@ def index_lines(found: Answer) -> list[tuple[str, str]]:
 
 def withheld_lines(found: Answer) -> list[str]:
     return [f"Withheld: {phrase}." for phrase in describe_withheld(found.scalars_withheld)]
-
-
-def index_title(name: str) -> str:
-    """What kind of number an index is, such as "position" or "band depth"."""
-    special = {"ISM": "maturity", "Kx": "crystallinity"}
-    return special.get(name) or {"W": "position", "D": "band depth"}.get(name[-1], "ratio")
 
 
 def index_value(name: str, value: float) -> str:

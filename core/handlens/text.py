@@ -1,5 +1,7 @@
-"""Reading a text file within the size limits."""
+"""Reading a text file within the size limits, and comparing words as a search does."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +14,14 @@ _LONGEST_LINE = 50_000_000
 # What Excel and Notepad write. One accent among numbers is too little to tell other code pages from these.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _BYTES_EXAMINED = 32_000_000
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans("øłđ\u0131", "oldi")  # whose marks Unicode does not part from the letter
+
+
+def folded(words: str) -> str:
+    """Words without their case and accents, for a search to compare."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", words).casefold())
+    return bare if bare.isascii() else bare.translate(_STROKED)
 
 
 def check_size(size_bytes: int, largest_bytes: int) -> None:

@@ -42,7 +42,7 @@ def test_the_list_scrolls_and_filters(tablet):
     tablet.choose("Alunite")
     assert "12 scans" in tablet.words()
     tablet.tap("Hole")
-    tablet.choose("Spot samples")
+    tablet.choose("Hand samples")
     assert listed(tablet) == ["T003", "T002", "T001"]
     tablet.tap("Date")
     tablet.choose(tablet.dialog.shown[2].title)  # the newest day, which is the hole's

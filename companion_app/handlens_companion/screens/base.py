@@ -43,11 +43,17 @@ class Screen(Column):
             side.height = side_height
         self.show(not landscape() and above, main, side)
 
-    def way_to_scan(self) -> PushButton:
-        """The button that leads on from a screen with nothing to show yet."""
+    def way_to_scan(self) -> Row:
+        """The buttons that lead on from a screen with nothing to show yet."""
         if self.services.link.status.paired:
-            return PushButton("Start scanning", partial(self.navigator.go, "Live"), "live", "primary")
-        return PushButton("Pair a handheld", partial(self.navigator.go, "Connect"), "link", "primary")
+            scan = PushButton("Start scanning", partial(self.navigator.go, "Live"), "live", "primary")
+        else:
+            scan = PushButton("Pair a handheld", partial(self.navigator.go, "Connect"), "link", "primary")
+        files = self.open_button()
+        return Row(scan, files, size_hint_x=None, width=scan.width + dp(theme.GAP) + files.width)
+
+    def open_button(self, *, only_icon: bool = False) -> PushButton:
+        return PushButton("Open files", self.navigator.open_files, "open", only_icon=only_icon)
 
 
 def landscape() -> bool:

@@ -118,7 +118,7 @@ class ExportScreen(Screen):
 
     def _surveyed(self, found: tuple[list[Option], list[Option], bool]) -> None:
         (self._scopes, self._holes, empty), names = found, [option.value for option in found[1]]
-        self.hole = self.hole if self.hole in names else next(iter(names), None)
+        self.hole = self.services.hole_in_view if self.services.hole_in_view in names else next(iter(names), None)
         self._update()
         if empty != self._empty:
             self._empty = empty
@@ -153,7 +153,7 @@ class ExportScreen(Screen):
 
     def _choose_hole(self) -> None:
         def chosen(name: str) -> None:
-            self.hole = name
+            self.hole = self.services.hole_in_view = name
             self._update()
             self._draw_preview()
 

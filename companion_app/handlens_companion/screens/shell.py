@@ -87,6 +87,8 @@ class Shell(FloatLayout):
         self._header.padding = [0, dp(_HEADER_DP - theme.TOUCH) / 2]
         self._page = Column(fit=False, gap=0)
         self._page.padding = [dp(theme.MARGIN), 0, dp(theme.MARGIN), dp(theme.MARGIN)]
+        self._body, self._foot = Column(fit=False), Column()
+        self._page.show(self._header, self._body, self._foot)
         self._frame = Row(fit=False, gap=0)
         messages.page = self._page
         self.add_widget(self._frame)
@@ -94,10 +96,15 @@ class Shell(FloatLayout):
 
     def show(self, screen: Screen, tab: str) -> None:
         self._header.show(screen.header, self.pill)
-        self._page.show(self._header, screen)
+        self._body.show(screen)
         for one in self._tabs:
             one.chosen = one.text == tab
             one.redraw()
+
+    def show_below(self, strip: Widget | None) -> None:
+        """Show a strip under every screen, or take it away."""
+        self._foot.padding = [0, dp(theme.GAP) if strip else 0, 0, 0]
+        self._foot.show(strip)
 
     def arrange(self, landscape: bool) -> None:
         bar = self._bar

@@ -13,13 +13,14 @@ from kivy.uix.widget import Widget
 from kivy.utils import platform
 
 from handlens.errors import HandlensError
+from handlens.text import folded
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import PushButton
 from handlens_companion.widgets.fields import ENTER_KEYS, ESCAPE_KEY, Field
 from handlens_companion.widgets.layout import Card, Column, Row, Scroll, Text, notice
 from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
-from handlens_companion.wording import folded, sentence
+from handlens_companion.wording import sentence
 
 # Elsewhere a keyboard would come up unasked, over a list that is quicker to tap.
 HAS_KEYS = platform != "android"

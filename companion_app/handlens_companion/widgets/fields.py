@@ -82,7 +82,7 @@ class Field(Row, Painted):
 
 
 def number_field(name: str, value: float | None, **options: Any) -> Field:
-    return Field(name, "" if value is None else f"{value:.10g}", hint="", **options)
+    return Field(name, "" if value is None else f"{round(value, 4):.10g}", hint="", **options)
 
 
 def stepped(field: Field, step: float, changed: Callable[[], object] = lambda: None) -> Row:

@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple
 
 from kivy.metrics import dp
 
+from handlens.text import folded
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import PushButton, icon_button
 from handlens_companion.widgets.dialogs import HAS_KEYS, Chooser, Dialog, Option
@@ -18,7 +19,7 @@ from handlens_companion.widgets.fields import Field
 from handlens_companion.widgets.layout import Column, Row, Text, remark
 from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
-from handlens_companion.wording import counted, drawable, file_size, folded, moment
+from handlens_companion.wording import counted, drawable, file_size, moment
 
 _ROW_DP = 52
 _DIGITS = re.compile(r"\d+")

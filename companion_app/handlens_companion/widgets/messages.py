@@ -9,6 +9,7 @@ from kivy.metrics import dp
 from kivy.uix.floatlayout import FloatLayout
 from kivy.uix.widget import Widget
 
+from handlens.arrays import Floats
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import Pressable, PushButton, StopSlider
 from handlens_companion.widgets.fields import Field
@@ -20,11 +21,12 @@ _LOOK_AGAIN_S = 0.1
 
 
 class Messages(FloatLayout):
-    """A layer that shows a message as near to the title as it can stand without covering a control."""
+    """A layer that shows a message as near to the title as it can stand without covering a control or an answer."""
 
     def __init__(self) -> None:
         super().__init__()
         self.page: Widget = self  # the part of the window that a message stays within
+        self._widest = 0.0
         self._hide_later = Clock.create_trigger(self.hide)
         # A screen's controls come and go while a message is up, as when a hole has been read.
         self._keep_clear = Clock.create_trigger(self._place, _LOOK_AGAIN_S, interval=True)
@@ -47,8 +49,8 @@ class Messages(FloatLayout):
         width = paint.text_width(words) + sum(
             part.width + line.spacing for part in line.children if not part.size_hint_x
         )
-        width = min(width + dp(28), dp(620), self.page.width - dp(2 * theme.MARGIN))
-        message = Card(line, ground=ground, border=ground, size_hint_x=None, width=width)
+        self._widest = min(width + dp(28), dp(620))
+        message = Card(line, ground=ground, border=ground, size_hint_x=None)
         message.padding = [dp(16), dp(4), dp(4), dp(4)]
         self.hide()
         self.add_widget(message)
@@ -68,21 +70,29 @@ class Messages(FloatLayout):
         self.clear_widgets()
 
     def _place(self, *_: object, afresh: bool = False) -> None:
-        """Move the message to the first place that covers least. It stays put while it covers nothing."""
+        """Move the message to the first place that hides least. It stays put while it covers no control."""
         page = Area(*self.page.pos, *self.page.size).inset(*map(dp, (theme.MARGIN, theme.MARGIN, theme.MARGIN, 4)))
-        found = (one for one in self.page.walk(restrict=True) if isinstance(one, Pressable | Field | StopSlider))
-        controls = [Area(*one.to_window(*one.pos), *one.size) for one in found]
+        controls, words = list[Area](), list[Area]()
+        for one in self.page.walk(restrict=True):
+            if (is_control := isinstance(one, Pressable | Field | StopSlider)) or getattr(one, "text", ""):
+                (controls if is_control else words).append(Area(*one.to_window(*one.pos), *one.size))
+        words = [one for one in words if one.y < page.top - dp(theme.TOUCH + 8)]  # a title may be covered
         for message in self.children:
-            last_x, first_y = max(page.x, page.right - message.width), page.top - message.height
+            message.width = min(self._widest, page.width)
+            last_x, first_y = page.right - message.width, page.top - message.height
+            is_inside = page.x - 1 <= message.x <= last_x + 1 and message.y <= first_y + 1
+            if not afresh and is_inside and not _hidden([message.pos], message.size, controls).any():
+                continue
             xs = {page.x, last_x, *(min(one.right + dp(4), last_x) for one in controls)}
-            ys = {first_y, *(max(page.y, one.y - dp(theme.GAP) - message.height) for one in controls)}
-            stays = not afresh and message.x <= last_x and message.y <= first_y
-            places = [*[tuple(message.pos)] * stays, *((x, y) for y in sorted(ys, reverse=True) for x in sorted(xs))]
-            message.pos = [round(side) for side in _covering_least(places, message.size, controls)]
+            ys = {first_y, *(max(page.y, one.y - dp(theme.GAP) - message.height) for one in (*controls, *words))}
+            places = [(round(x), round(y)) for y in sorted(ys, reverse=True) for x in sorted(xs)]
+            hidden = [_hidden(places, message.size, areas) for areas in (words, controls)]
+            message.pos = places[np.lexsort(hidden)[0]]
 
 
-def _covering_least(places: list[Any], size: tuple[float, float], controls: list[Area]) -> Any:
-    """The first of the places, given by their lower left corners, where a box of this size hides least."""
-    corners, areas = np.array(places)[:, None], np.array(controls).reshape(-1, 4)
-    shared = np.minimum(corners + size, areas[:, :2] + areas[:, 2:]) - np.maximum(corners, areas[:, :2])
-    return places[(shared - 1).clip(0).prod(axis=2).sum(axis=1).argmin()]
+def _hidden(places: list[Any], size: tuple[float, float], areas: list[Area]) -> Floats:
+    """How many pixels of the areas a box of this size hides, with its lower left corner at each of the places."""
+    corners, boxes = np.array(places)[:, None], np.array(areas).reshape(-1, 4)
+    shared = np.minimum(corners + size, boxes[:, :2] + boxes[:, 2:]) - np.maximum(corners, boxes[:, :2])
+    pixels: Floats = (shared - 1).clip(0).prod(axis=2).sum(axis=1)
+    return pixels

@@ -15,6 +15,10 @@ HYDROXYL_NM = np.arange(2048.0, 2457.0, 6.0)
 # Iron's edge in the visible would dwarf the bands that name the minerals.
 _HULL_FROM_NM = 700.0
 _FAINTEST_REFERENCE = 0.3
+# A mineral with a band this deep in this range is named by it. Others, such as iron oxides, go by their deepest.
+_NAMING_NM, _NAMING_DEPTH = (2100.0, 2400.0), 0.1
+_BAND_SHIFT_NM = 20.0  # by composition
+_IRON_FADES_NM = (1300.0, 1800.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,17 +42,30 @@ def scan_curve(scan: Scan) -> Curve:
 
 
 def reference_curve(mineral: str, beside: Curve) -> Curve:
-    """A mineral's curve from the band table, scaled to the scan in brightness and at its own deepest band."""
+    """A mineral's curve from the band table, as bright as the scan, and as deep at the band that names it."""
     axis_nm, hulled = beside.wavelength_nm, beside.wavelength_nm >= _HULL_FROM_NM
     reflectance, quotient = synthesise(mineral, axis_nm), np.full(axis_nm.size, np.nan)
     if np.isfinite(beside.quotient).any():
-        depth = 1 - hull_quotient(axis_nm[hulled], reflectance[hulled])
-        own = np.nan_to_num(1 - beside.quotient[hulled])
-        # Where the scan lacks that band, the reference must still be deep enough to show it.
-        wanted = max(float(own[depth.argmax()]), _FAINTEST_REFERENCE * float(own.max()))
-        quotient[hulled] = 1 - depth * wanted / max(float(depth.max()), 1e-6)
-        reflectance = reflectance * np.nanmedian(beside.reflectance) / np.median(reflectance)
+        as_made = hull_quotient(axis_nm[hulled], reflectance[hulled])
+        # A power, as a longer path through the grains gives, so that no band reaches zero.
+        quotient[hulled] = as_made ** _powers(axis_nm[hulled], as_made, beside.quotient[hulled])
+        reflectance[hulled] *= quotient[hulled] / as_made
+        reflectance *= np.nanmedian(beside.reflectance) / np.median(reflectance)
     return Curve(f"{mineral} (synthetic, scaled)", axis_nm, reflectance, quotient)
+
+
+def _powers(axis_nm: Floats, reference: Floats, scan: Floats) -> Floats:
+    """By band, the power of the reference's hull quotient that makes its naming band as deep as the scan's."""
+    made, seen = (-np.log(np.nan_to_num(one, nan=1).clip(0.01, 1)) for one in (reference, scan))
+    naming = (axis_nm > _NAMING_NM[0]) & (axis_nm < _NAMING_NM[1])
+    troughs = naming & (made >= np.roll(made, 1)) & (made >= np.roll(made, -1)) & (made > _NAMING_DEPTH)
+    band = int((made * troughs if troughs.any() else made).argmax())
+    near = seen[abs(axis_nm - axis_nm[band]) <= _BAND_SHIFT_NM].max()
+    # Where the scan lacks that band, the reference must still be deep enough to show it.
+    power = max(near, _FAINTEST_REFERENCE * seen.max()) / max(made[band], 1e-6)
+    # The table's illite and chlorite hold iron, whose broad band must not be deepened past any of the scan's.
+    iron = max(made[axis_nm < _IRON_FADES_NM[0]].max(initial=0), 1e-6)
+    return np.interp(axis_nm, _IRON_FADES_NM, [min(power, seen.max() / iron), power])
 
 
 def measured(scan: Scan) -> tuple[Floats, Floats]:

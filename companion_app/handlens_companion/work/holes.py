@@ -22,6 +22,7 @@ from handlens.plots import tracks
 from handlens.plots.track_kinds import Graph, Heat, Strip
 from handlens.store.hole_work import HoleKey, last_other_change
 from handlens.store.holes import stored_intervals
+from handlens.store.imported import own_columns
 from handlens.store.scans import ScanStore
 from handlens_companion.work.choices import Choices
 
@@ -101,7 +102,7 @@ def domain_table(sheet: Sheet) -> list[TableRow]:
 
 def _read(store: ScanStore, name: str) -> HoleData:
     scans = store.hole(name)
-    hole = hole_from_scans(name, scans)
+    hole = hole_from_scans(name, scans, columns=own_columns(store, scans))
     intervals = stored_intervals(hole, scans)
     counts = Counter(index for found in intervals for index in found.scalars)
     # Nearly every rock has a water band, which would otherwise always lead.

@@ -1,6 +1,6 @@
 """A hole from stored scans."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -35,6 +35,7 @@ def hole_from_scans(
     detail: float | None = None,
     collar: Collar | None = None,
     logger: str = "",
+    columns: Mapping[str, Sequence[str]] | None = None,
 ) -> Hole:
     """Make a hole of what `ScanStore.hole` gives, with the work that its geologist saved.
 
@@ -56,6 +57,7 @@ def hole_from_scans(
         name=name,
         notes=() if one_instrument else notes,
         simulated=any(measurement.simulated for measurement in measurements),
+        columns=columns,
         confirmed=[scan.confirmed for scan in scans],
         instruments=[measurement.instrument.name for measurement in measurements],
     )

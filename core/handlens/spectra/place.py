@@ -31,7 +31,8 @@ class Place:
 
     @property
     def depths(self) -> str:
-        return "" if self.from_m is None else f"{self.from_m:.10g}-{self.to_m:.10g} m"
+        """The interval to the millimetre."""
+        return "" if self.from_m is None else f"{round(self.from_m, 3):.10g}-{round(self.to_m or 0, 3):.10g} m"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from handlens.store import seals
 from handlens.store.errors import BadRowError, StoreError, store_errors
 from handlens.store.migration import from_format_1
 from handlens.store.schema import APPLICATION_ID, FORMAT_VERSION, change_layout
+from handlens.text import folded
 
 # A repaired store has this after its name for the moment between the damaged one's going and its coming.
 REPAIRED = ".repaired"
@@ -41,6 +42,7 @@ def connect(path: Path) -> sqlite3.Connection:
         connection = sqlite3.connect(path.absolute(), isolation_level=None, check_same_thread=False)
         try:
             connection.row_factory = sqlite3.Row
+            connection.create_function("folded", 1, folded, deterministic=True)
             # EXTRA syncs at every commit, in either journal mode. fullfsync makes macOS do so too.
             connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")
             # Or a sort would write outside the store's folder, which may be the only writable one.

@@ -14,6 +14,7 @@ from handlens.holes.stored import hole_from_scans
 from handlens.identification.answer import Answer
 from handlens.store import hole_work
 from handlens.store.hole_work import HoleKey
+from handlens.store.imported import own_columns
 from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
 from handlens.store.search import COUNTS
@@ -26,7 +27,10 @@ def stored_hole(store: ScanStore, name: str) -> Hole:
     detail, _, decisions = saved_work(store, key)
     with store.reading() as connection:
         collar, logger = hole_work.recall_header(connection, key)
-    return hole_from_scans(name, scans, decisions=decisions, detail=detail, collar=collar, logger=logger)
+    columns = own_columns(store, scans)
+    return hole_from_scans(
+        name, scans, decisions=decisions, detail=detail, collar=collar, logger=logger, columns=columns
+    )
 
 
 def stored_collars(store: ScanStore) -> dict[str, Collar]:

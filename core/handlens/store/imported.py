@@ -5,6 +5,7 @@ A label that someone has edited since stays as they left it, unless the file has
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -13,12 +14,15 @@ from typing import Any
 
 from handlens.spectra.place import Position
 from handlens.store.edits import add_edits, edit_of_label, heads, new_edit
-from handlens.store.labels import COLUMNS, read_label
+from handlens.store.labels import COLUMNS, LONGEST_NAME, MOST_COLUMNS, read_label
+from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
 from handlens.store.seals import sound
 
 REASON = "imported"
 _POINT = "point_m"  # the field of an edit that holds the single depth from which a scan's interval was made
+_COLUMNS = "columns"  # and of one that holds the user's own columns, as pairs of heading and text
+_NAMED_BY_DEPTH = re.compile(r"\d m(?: #\d+)?$")  # as a reader or an export names a spectrum that has no name
 _IMPORTED = "instrument IN (SELECT id FROM instruments WHERE driver = 'file') ORDER BY s.rowid"
 
 
@@ -102,3 +106,40 @@ def points_of(store: ScanStore, hole: str) -> dict[str, float]:
     )
     points_m = {scan_id: json.loads(value) for scan_id, value in edits}
     return {scan_id: point_m for scan_id, point_m in points_m.items() if point_m is not None}
+
+
+def unanswered(store: ScanStore, scan_ids: Sequence[str]) -> list[str]:
+    statement = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM answers WHERE scan = value)"
+    return [scan_id for (scan_id,) in store.query(statement, [json.dumps(scan_ids)])]
+
+
+def add_columns(store: ScanStore, scan_id: str, columns: Sequence[tuple[str, str]]) -> bool:
+    """Record the user's columns that a file gives a scan, and say if that changes any. Those that it lacks stay."""
+    if not columns:
+        return False
+    with store.writing() as connection:
+        earlier = heads(connection, scan_id, _COLUMNS)
+        was = json.loads(earlier[-1]["value"]) if earlier else []
+        texts = dict(was) | {heading[:LONGEST_NAME]: text[:LONGEST_NAME] for heading, text in columns}
+        pairs = [[heading, text] for heading, text in texts.items()][:MOST_COLUMNS]
+        if pairs != was:
+            add_edits(connection, [new_edit(connection, scan_id, _COLUMNS, pairs, was, REASON, earlier)])
+    return bool(pairs != was)
+
+
+def own_columns(store: ScanStore, scans: Sequence[Scan]) -> dict[str, list[str]]:
+    """By heading, the text of each scan in the user's own columns, such as assays. Samples' names are first."""
+    places = {scan.id: place for place, scan in enumerate(scans) if scan.measurement.instrument.driver == "file"}
+    columns: dict[str, list[str]] = defaultdict(lambda: [""] * len(scans))
+    for place in places.values():
+        if (name := scans[place].place.sample) and not _NAMED_BY_DEPTH.search(name):
+            columns["sample"][place] = name
+    statement = (
+        "SELECT edits.* FROM json_each(?) AS wanted CROSS JOIN edits ON scan = wanted.value AND field = ? "
+        "ORDER BY revision, edits.id"
+    )
+    with store.reading() as connection:
+        for edit in connection.execute(statement, [json.dumps(list(places)), _COLUMNS]):
+            for heading, text in json.loads(sound("edits", edit)["value"]):
+                columns[heading][places[edit["scan"]]] = text
+    return dict(columns)

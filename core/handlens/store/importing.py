@@ -24,7 +24,7 @@ from handlens.spectra.collection import Details, Spectra, in_blocks
 from handlens.spectra.place import Place, Role
 from handlens.spectra.saturation import usable_reflectance
 from handlens.store import imported
-from handlens.store.answering import answer_and_store
+from handlens.store.answering import identify_scan
 from handlens.store.labels import DEEPEST_M, LONGEST_NAME, check_label
 from handlens.store.owner import part_from_owner
 from handlens.store.records import Standing
@@ -40,13 +40,14 @@ class Importer:
     """Adds files' spectra to a store and identifies them. `zone` is that of times without one, if not the local.
 
     A spectrum is known by its values. One that is imported again takes whatever its file now says differently, as
-    edits. Call `survey` for every file, then `add` for each, and then `finish`.
+    edits. Call `survey` for every file, then `add` for each, and then `finish`. Without an `identifier`, scans are
+    stored unanswered, and a later import of the same file answers them.
     """
 
     def __init__(
         self,
         store: ScanStore,
-        identifier: Identifier,
+        identifier: Identifier | None,
         *,
         hole: str | None = None,
         tags: Sequence[str] = (),
@@ -55,6 +56,7 @@ class Importer:
         check_label("tags", list(tags))
         self.added = self.known = 0
         self.corrected: set[str] = set()
+        self.holes: dict[Path, dict[str, None]] = defaultdict(dict)  # by file, those that its spectra are in, in order
         self._store, self._identifier, self._hole, self._tags, self._zone = store, identifier, hole, tags, zone
         part_from_owner(store)
         self._earlier = imported.by_spectrum(store)
@@ -62,7 +64,7 @@ class Importer:
         self._exact: dict[bytes, str] = {}  # earlier scans that a row of these files gives just as before
         self._points: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._done: set[bytes] = set()
-        self._holes: set[str] = set()
+        self._changed_holes: set[str] = set()
         self._corrects: dict[Path, set[str | None]] = {}  # by file that was imported before, the holes that it went to
 
     def survey(self, file: Path, stream: Iterable[Spectra]) -> None:
@@ -89,14 +91,16 @@ class Importer:
         """Yield the spectra as they are stored."""
         for block in in_blocks(stream):
             for start in range(0, len(block), _SCANS_PER_COMMIT):
+                spectra = block[start : start + _SCANS_PER_COMMIT]
                 with self._store.writing():
-                    for row in _rows([block[start : start + _SCANS_PER_COMMIT]]):
-                        self._take(file, row)
-            yield block
+                    scan_ids = [scan_id for row in _rows([spectra]) if (scan_id := self._take(file, row))]
+                self.holes[file] |= {hole: None for one in scan_ids if (hole := imported.hole_of(self._store, one))}
+                self._answer(scan_ids)
+                yield spectra
 
     def finish(self) -> None:
         """Give each single depth the interval that reaches half-way to those beside it, from any import."""
-        for hole in self._holes:
+        for hole in self._changed_holes:
             with self._store.writing():
                 points_m = imported.points_of(self._store, hole)
                 depths_m = np.unique(list(points_m.values()))
@@ -104,15 +108,28 @@ class Importer:
                 for scan_id, point_m in points_m.items():
                     imported.correct(self._store, scan_id, depths_m=around_m[depths_m.searchsorted(point_m)])
 
-    def _take(self, file: Path, row: "_Row") -> None:
+    def _take(self, file: Path, row: "_Row") -> str | None:
+        """Store a row and return its scan's id, unless it only repeats an earlier row of this import."""
         if row.key in self._done:
             self.known += 1
-            return
+            return None
         self._done.add(row.key)
         if scan_id := self._exact.get(row.key) or self._claim(file, row):
             self._correct(file, row, scan_id)
-        else:
-            self._add_new(file, row)
+            return scan_id
+        return self._add_new(file, row)
+
+    def _answer(self, scan_ids: list[str]) -> None:
+        """Identify the scans that have no answer. The store is left free meanwhile, for whoever else is writing."""
+        if not self._identifier:
+            return
+        scans = map(self._store.scan, imported.unanswered(self._store, scan_ids))
+        answers = {scan.id: identify_scan(self._identifier, scan).answer for scan in scans}
+        for answer in answers.values():
+            answer.to_dict()  # its indices are measured when first read
+        with self._store.writing():
+            for scan_id, answer in answers.items():
+                self._store.add_answer(scan_id, answer)
 
     def _claim(self, file: Path, row: "_Row") -> str | None:
         """The earlier scan that a row of a corrected file is. Blank spectra are alike, so their holes must be too."""
@@ -147,17 +164,18 @@ class Importer:
             taken_at=details.taken_at and self._time(file, details),
             position=details.position,
         )
-        self._holes |= set(filter(None, (imported.hole_of(self._store, scan_id), was_in)))
+        is_corrected |= imported.add_columns(self._store, scan_id, details.columns)
+        self._changed_holes |= set(filter(None, (imported.hole_of(self._store, scan_id), was_in)))
         if is_corrected or was["point_m"] not in (None, row.point_m if has_depth else was["point_m"]):
             self.corrected.add(scan_id)
         else:
             self.known += 1
 
-    def _add_new(self, file: Path, row: "_Row") -> None:
+    def _add_new(self, file: Path, row: "_Row") -> str:
         details, place = row.details, Place(row.name)
         if details.place.from_m is not None:
             place = replace(details.place, sample=row.name, hole=(hole := self._hole_of(file, row)))
-            self._holes.add(hole)
+            self._changed_holes.add(hole)
             if row.point_m is not None:
                 depths_m, around_m = self._intervals[hole]
                 from_m, to_m = around_m[depths_m.searchsorted(row.point_m)].tolist()
@@ -166,6 +184,7 @@ class Importer:
         scan = self._store.add_scan(row.measurement, self._time(file, details), place=place, position=details.position)
         if row.point_m is not None:
             imported.set_point(self._store, scan.id, row.point_m)
+        imported.add_columns(self._store, scan.id, details.columns)
         source = f"Imported from {file.name}." + ("" if details.taken_at else " Its time is when the file was saved.")
         note = "\n".join(filter(None, [details.note[:2000], source, *details.warnings]))
         standing = Standing(details.set_aside) if details.set_aside in list(Standing) else None
@@ -176,8 +195,8 @@ class Importer:
             tags=self._tags or None,
             standing=Standing.DISCARDED if details.masked else standing,
         )
-        answer_and_store(self._identifier, self._store, scan)
         self.added += 1
+        return scan.id
 
     @cached_property
     def _intervals(self) -> dict[str, tuple[Floats, Floats]]:

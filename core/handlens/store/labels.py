@@ -25,6 +25,7 @@ FIELDS_OF_FORMAT_1 = ("sample", "interval", "standing", "note", "tags", "confirm
 LONGEST_NAME = 200
 LONGEST_NOTE = 20_000
 MOST_WORDS = 50
+MOST_COLUMNS = 200
 DEEPEST_M = 20_000
 _LISTS = ("tags", "confirmed")
 _COLLAR_NUMBERS = {"easting_m", "northing_m", "elevation_m", "azimuth_deg", "dip_deg"}
@@ -66,6 +67,8 @@ def check_label(field: object, value: object) -> None:
             pass
         case "point_m" | "hole_rejected" | "hole_detail", _ if value is None or _is_number(value):
             pass
+        case "columns", list(pairs) if len(pairs) <= MOST_COLUMNS and all(map(_is_cell, pairs)):
+            pass
         case "hole_joined", list(origins) if all(isinstance(origin, str) for origin in origins):
             pass
         case "hole_contact", {"decision": str(), "contact": {"depth_m": float() | int()}}:
@@ -96,6 +99,11 @@ def known_spelling(name: str, known: Collection[str]) -> str:
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _is_cell(pair: object) -> bool:
+    """Whether this is a heading and its text."""
+    return isinstance(pair, list) and [isinstance(one, str) and len(one) <= LONGEST_NAME for one in pair] == [True] * 2
 
 
 def _is_time(text: str) -> bool:

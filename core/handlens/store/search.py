@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from handlens.identification.minerals import GROUPS
+from handlens.text import folded
 
 _PRIMARY = "standing = 'kept' AND role = 'primary'"
 # What counts in a hole's log: kept, primary scans. Practice scans stop counting once a real hole has their name.
@@ -22,13 +23,21 @@ SHOWING = {
     "withdrawn": "standing != 'kept'",
     "all": "1",
 }
+
+
+def _holds(column: str, word: str) -> str:
+    """The condition that a text holds a `folded` word. SQLite itself compares ASCII, which is quicker."""
+    is_ascii = f"length({column}) = length(CAST({column} AS BLOB))"
+    return f"({column} != '' AND instr(iif({is_ascii}, lower({column}), folded({column})), {word}))"
+
+
 # SQLite writes `minerals` without spaces, so a colon and a quote start a name, and a space starts a name's second word.
-_HAS_WORD = """(
-    sample_name GLOB :pattern{n} OR shown_hole GLOB :pattern{n} OR note GLOB :pattern{n}
-    OR (:top{n} < to_m AND (from_m <= :top{n} OR from_m < :base{n}))
-    OR (tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value GLOB :pattern{n}))
-    OR iif(confirmed = '[]', instr(minerals, ':"' || :word{n}) OR instr(minerals, ' ' || :word{n}),
-        EXISTS (SELECT 1 FROM json_each(confirmed) WHERE value GLOB :pattern{n} OR instr(:kin{n}, json_quote(value))))
+_HAS_WORD = f"""(
+    {" OR ".join(_holds(column, ":word{n}") for column in ("sample_name", "shown_hole", "note"))}
+    OR (:top{{n}} < to_m AND (from_m <= :top{{n}} OR from_m < :base{{n}}))
+    OR (tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE {_holds("value", ":word{n}")}))
+    OR iif(confirmed = '[]', instr(minerals, ':"' || :word{{n}}) OR instr(minerals, ' ' || :word{{n}}), EXISTS (
+        SELECT 1 FROM json_each(confirmed) WHERE {_holds("value", ":word{n}")} OR instr(:kin{{n}}, json_quote(value))))
 )"""
 _HAS_MINERAL = """iif(confirmed = '[]', instr(minerals, ':' || json_quote(:mineral)),
     EXISTS (SELECT 1 FROM json_each(confirmed) WHERE instr(:members, json_quote(value))))"""
@@ -38,7 +47,7 @@ _CONDITIONS = {
     "scan_id": "substr(id, 1, length(:scan_id)) = lower(:scan_id)",
     "sequence": "sequence = :sequence",
     "hole": "shown_hole = :hole",
-    "sample": "instr(lower(sample_name), lower(:sample))",
+    "sample": _holds("sample_name", "folded(:sample)"),
     "from_m": "to_m > :from_m",
     "to_m": "from_m < :to_m",
     "mineral": _HAS_MINERAL,
@@ -81,7 +90,7 @@ class Search:
         if self.mineral is not None:
             mineral = self.mineral.strip().lower()
             values |= {"mineral": mineral, "members": json.dumps([mineral, *GROUPS.get(mineral, ())])}
-        for n, word in enumerate(_UNIT_OF_A_DEPTH.sub("", self.words).replace("\0", " ").split()[:_MOST_WORDS]):
+        for n, word in enumerate(_UNIT_OF_A_DEPTH.sub("", folded(self.words)).replace("\0", " ").split()[:_MOST_WORDS]):
             conditions.append(_HAS_WORD.format(n=n))
             values |= {f"{name}{n}": value for name, value in _word_values(word[:_LONGEST_WORD]).items()}
         return " AND ".join(conditions), values
@@ -91,13 +100,11 @@ KEPT = Search(showing="kept")
 
 
 def _word_values(word: str) -> dict[str, Any]:
-    """The parameters of _HAS_WORD. LIKE ignores the case of ASCII alone, so the pattern lists both cases."""
-    classes = ("".join(sorted({c, c.lower()[0], c.upper()[0]})) for c in word)
-    pattern = "".join(f"[{cases}]" if len(cases) > 1 or cases in "*?[" else cases for cases in classes)
+    """The parameters of _HAS_WORD."""
     depths = _DEPTHS.fullmatch(word.replace(",", "."))
     top_m, base_m = (float(depths[1]), float(depths[2] or depths[1])) if depths else (None, None)
-    kin = [name for group, names in GROUPS.items() if f" {word.lower()}" in f" {group}" for name in names]
-    return {"word": word.lower(), "pattern": f"*{pattern}*", "top": top_m, "base": base_m, "kin": json.dumps(kin)}
+    kin = [name for group, names in GROUPS.items() if f" {word}" in f" {group}" for name in names]
+    return {"word": word, "top": top_m, "base": base_m, "kin": json.dumps(kin)}
 
 
 def _midnight(day: date, days_later: int = 0) -> str:

@@ -53,8 +53,9 @@ class ConnectScreen(Screen):
         self._searching, self._shown = False, object()
         self._main, self._nearby, self._holdings = Column(gap=12), Card(), Column(gap=12)
         button = PushButton("Enter the code", self._ask_for_code, kind="primary")
-        words = "Then its scans come to this tablet by themselves."
-        self._welcome = Card(empty_state("handheld", "Pair a handheld", words, button, steps=_PAIRING_STEPS), fit=False)
+        words = "Then its scans come to this tablet by themselves. Without one, open another spectrometer's files."
+        welcome = empty_state("handheld", "Pair a handheld", words, button, self.open_button(), steps=_PAIRING_STEPS)
+        self._welcome = Card(welcome, fit=False)
         self._page = Scroll(gap=12)
         self.show(self._page)
 

@@ -148,6 +148,7 @@ class HoleScreen(Screen):
             return
         before, hole = self.sheet, sheet.hole
         self.actions.sheet = sheet
+        self.services.hole_in_view = hole.name
         self._choices.adopt(sheet.key, sheet.choices, turn)
         choices = self._choices[sheet.key]
         self.slider.value = choices.detail  # which a sync may have changed

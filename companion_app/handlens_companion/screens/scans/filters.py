@@ -31,7 +31,8 @@ _SHOWING = {
 def hole_options(store: ScanStore) -> list[Option]:
     extents = browse.hole_extents(store)
     return [
-        Option(name, name, span(top_m, base_m), aside=counted(scans, "scan")) for name, scans, top_m, base_m in extents
+        Option(name, name, span(top_m, base_m, 2), aside=counted(scans, "scan"))
+        for name, scans, top_m, base_m in extents
     ]
 
 
@@ -43,7 +44,7 @@ def _minerals(store: ScanStore) -> list[Option]:
 
 def _holes(store: ScanStore) -> list[Option]:
     holes = [option._replace(value={"hole": option.value}) for option in hole_options(store)]
-    return [Option({"hole": None}, "Any hole or spot"), Option({"hole": ""}, "Spot samples"), *holes]
+    return [Option({"hole": None}, "Any hole or sample"), Option({"hole": ""}, "Hand samples"), *holes]
 
 
 def _days(store: ScanStore) -> list[Option]:
@@ -87,7 +88,7 @@ class Filters:
         since = selection.since
         titles = {
             "Mineral": selection.mineral and mineral_title(selection.mineral),
-            "Hole": "Spots" if selection.hole == "" else selection.hole,
+            "Hole": "Hand samples" if selection.hole == "" else selection.hole,
             "Date": "No clock"
             if selection.undated
             else since and (day_name(since) if since == selection.until else "7 days"),

@@ -125,7 +125,7 @@ class Samples:
 
 def gather(blocks: Iterable[Spectra], name: str, number_type: type[np.floating[Any]] = np.float64) -> list[Samples]:
     """Sort spectra into their holes. `name` is for the samples that name no hole."""
-    holes: dict[str, Samples] = {}
+    parts: dict[tuple[str, bool], Samples] = {}  # by hole, and whether they are practice scans under its name
     set_aside = Counter[tuple[str | None, str]]()
     for block in blocks:
         for spectrum, details, reflectance in zip(block.ids, block.details, usable_reflectance(block), strict=True):
@@ -134,9 +134,15 @@ def gather(blocks: Iterable[Spectra], name: str, number_type: type[np.floating[A
                 continue
             if details.place.from_m is None:
                 raise InputError(f"the file does not give every sample a depth: {spectrum!r} has none")
-            if (hole := details.place.hole or name) not in holes:
-                holes[hole] = Samples(hole, number_type)
-            holes[hole].add(block.wavelength_nm, reflectance, details)
+            hole = details.place.hole or name
+            if (key := (hole, bool(hole) and details.simulated)) not in parts:
+                parts[key] = Samples(hole, number_type)
+            parts[key].add(block.wavelength_nm, reflectance, details)
+    # As in a store, practice scans stop counting once a real hole has their name.
+    holes = {hole: parts.get((hole, False), samples) for (hole, _), samples in parts.items()}
+    for hole, samples in holes.items():
+        if parts.get((hole, True), samples) is not samples:
+            samples.notes.append("Simulated scans under this hole's name were left out.")
     if set_aside and not holes:
         raise InputError(f"every sample is marked as {' or '.join(sorted({word for _, word in set_aside}))}")
     for (named, word), count in set_aside.items():
