@@ -40,6 +40,10 @@ def save(tmp_path):
     return save
 
 
+def pair(row):
+    return f"{row},{row + 1}"
+
+
 def halves(first, second):
     return lambda row: f"{(first, second)[row // 8]},{row % 8},{row % 8 + 1}"
 
@@ -96,6 +100,14 @@ def test_repeated_scans_of_one_hole_are_still_averaged(save, header, cells):
         (table("depth", str) + "All depths in feet\n", "line 10 gives the depths another unit"),
         ("Units,fathoms\n" + table("depth", str), "line 1: the unit 'fathoms' is not"),
         (table("Puits,depth", lambda row: f"P{row // 4},{row + row // 4 * 50}"), "break off where 'Puits' changes"),
+        (table("Line,from,to", lambda row: f"{'north' if row < 4 else 'south'},{pair(row + row // 4)}"), "break off"),
+        (table("Nr,depth", lambda row: f"{17 + row % 2},{row // 2 + row % 2 * 30}"), "break off where 'Nr' changes"),
+        (table("Puits,from,to", lambda row: f"P{row // 4},{pair(row)}"), "'P0' and 'P1' under 'Puits' are named like"),
+        ("Depths in fathoms\n" + table("depth", str), "line 1: the unit 'fathoms' is not"),
+        ("Profundidad (pulgadas)\n" + table("depth", str), "line 1: the unit 'pulgadas' is not"),
+        ("Depth fm.\n" + table("depth", str), "line 1: the unit 'fm' is not"),
+        ("Total depth 180 in.\n" + table("depth", str), "line 1 speaks of inch"),
+        ("Soil pit 4 (in)\n" + table("depth", str), "line 1 speaks of inch"),
         ("Diepte in cm\n" + table("depth", str), "line 1 speaks of cm"),
         ("Soil pit 4 (cm)\n" + table("depth", str), "line 1 speaks of cm"),
         (table("Prospect,Hole,from,to", halves("East,1", "West,1"), TWO), "'1' find other rock .* 'Prospect' changes"),
@@ -116,10 +128,6 @@ def test_import_refuses_two_holes_that_nothing_tells_apart(save):
     assert len(handlens.read(repeats, details_needed=True)) == 16
 
 
-def pair(row):
-    return f"{row},{row + 1}"
-
-
 @pytest.mark.parametrize(
     ("text", "unit_m"),
     [
@@ -138,6 +146,21 @@ def pair(row):
                 "Depth,ft",
             )
         ),
+        *(
+            (f"{title}\n" + table("top,base", pair), 0.0254)
+            for title in (
+                "Depth in.",
+                "Depth (in)",
+                "Depth,in",
+                "in,in",
+                "K2. Units: in.",
+                "Depth in. bgl",
+                'Depth (")',
+            )
+        ),
+        ("Depth (')\n" + table("top,base", pair), FOOT_M),
+        ("Logged in the shed\nDepth (downhole)\nDepth log\n" + table("top,base", pair), 1),
+        (table("from,to,Gestein,Kiste", lambda row: f"{pair(row)},{'Ton' if row < 4 else 'Tuff'},{row // 3}"), 1),
         ("Unidad,cm\n" + table("top,base", pair), 0.01),
         ("Einheit: cm\n" + table("Teufe von,Teufe bis", pair), 0.01),
         ("Profundidad (centímetros)\n" + table("upper,lower", pair), 0.01),
@@ -226,6 +249,20 @@ def las(rows, unit="M", curve="LITH"):
             "from,to,Au,Alteration,Lithology,Logged by,Comment\n0,5,<0.1,argillic,tuff,AB,soft\n5,9,2,,tuff,AB,\n",
             [(None, 0, 5, "tuff, argillic, soft"), (None, 5, 9, "tuff")],
         ),
+        *(
+            (text, [(None, 0, 12, "white clay"), (None, 12, 30, "schist")])
+            for text in (
+                "MD (m),Lith\n0,white clay\n12,schist\n30,EOH\n",
+                "Thickness,Lith\n12,white clay\n18,schist\n",
+                "Lith,Thickness (cm)\nwhite clay,1200\nschist,1800\nTotal,3000\n",
+                "Top,Thickness,Lith\n0,12,white clay\n12,18,schist\n",
+                "Depth,Thickness,Lith\n12,12,white clay\n30,18,schist\n",
+                "from to lith\n0 12 white clay\n12 30 schist\n",
+                "Log of K2\nRock type    From (m)  To (m)\nwhite clay   0         12\nschist       12        30\n",
+            )
+        ),
+        ("Well,Surface,MD\nH1,clay,5\nH1,sand,9\n", [("H1", 5, 9, "clay"), ("H1", 9, DEEPEST_M, "sand")]),
+        ("Hole,Thickness,Lith\nH1,5,clay\nH2,9,sand\n", [("H1", 0, 5, "clay"), ("H2", 0, 9, "sand")]),
         (las(enumerate([1, 1, 2, -999.25, 2])), [("H1", 0, 2, "1"), ("H1", 2, 3, "2"), ("H1", 4, 5, "2")]),
         (las([(15, "sand"), (5, "clay")], "F"), [("H1", 0, 3.048, "clay"), ("H1", 3.048, 6.096, "sand")]),
     ],
@@ -239,6 +276,7 @@ def test_logs_as_geologists_keep_them(save, text, units):
     [
         ("depth,lith\n12,clay\n30,schist\n", "tops or their bases"),
         ("from,to,lith\n0,5,clay\n5,9,sand\n0,7,tuff\n", "start again from the top"),
+        ("Puits,from,to,lith\nP1,0,5,clay\nP1,5,9,sand\nP2,20,25,tuff\n", "break off where 'Puits' changes"),
         ("Hole: K2\nfrom,to,lith\n0,5,clay\nHole: K3\n5,9,sand\n", "line 4 starts another hole"),
         (las(enumerate([1, 2]), curve="RHOB"), "no curve of rock types.* GR, RHOB"),
         (las(enumerate([1, 2]), unit="S"), "is in 's'"),

@@ -201,13 +201,78 @@ def test_a_table_of_indices_may_have_a_ruled_line_and_a_total(save):
     assert [index.name for index in handlens.read_indices(save(text))] == ["ammonium"]
 
 
-@pytest.mark.parametrize("peak", [1.6, 30, 120])
-def test_small_counts_beside_their_white_are_not_taken_for_reflectance(save, peak):
-    lamp = peak * np.exp(-(((NM - 1400) / 600) ** 2))
-    path = save(columns("nm,White,a", NM, lamp, lamp * A))
-    with pytest.raises(InputError, match=r"follows the curve of 'White'.*--white"):
+HUMP = np.exp(-(((NM - 1400) / 600) ** 2))
+
+
+def in_layout(layout, **spectra):
+    if layout == "columns":
+        return columns(",".join(["nm", *spectra]), NM, *spectra.values())
+    if layout == "rows":
+        return rows(["id", *NM], *([name, *values] for name, values in spectra.items()))
+    bands = ([name, *band] for name, values in spectra.items() for band in zip(NM, values, strict=True))
+    return rows(["sample", "wavelength", "value"], *bands)
+
+
+@pytest.mark.parametrize("layout", ["columns", "rows", "stacked"])
+@pytest.mark.parametrize("peak", [0.9, 1.6, 30, 120, 4000])
+@pytest.mark.parametrize("white", ["White", "Reference", "WR 1"])
+def test_counts_of_any_size_are_divided_by_their_white(save, layout, peak, white):
+    lamp, dark = peak * HUMP, 0 * NM + peak / 500
+    path = save(in_layout(layout, a=lamp * A + dark, Dark=dark, b=lamp * B + dark, **{white: lamp + dark}))
+    spectra = handlens.read(path)
+    assert (spectra.ids, spectra.reflectance) == (("a", "b"), pytest.approx(SPECTRA))
+
+
+@pytest.mark.parametrize("layout", ["columns", "rows"])
+@pytest.mark.parametrize(
+    ("white", "lamp"),
+    [
+        ("Etalon", 30 * HUMP),
+        ("Reference", 60 + 20 * HUMP),
+        ("my white tile", 30 * HUMP * np.where(NM > 1800, 3, 1)),
+    ],
+)
+def test_what_may_be_counts_under_a_white_is_refused(save, layout, white, lamp):
+    path = save(in_layout(layout, a=lamp * A, b=lamp * B, **{white: lamp}))
+    with pytest.raises(InputError, match=f"like counts under the white '{white}'.*--white"):
         handlens.read(path)
-    assert handlens.read(path, white="White")["a"].reflectance[0] == pytest.approx(A)
+    assert handlens.read(path, white=white)["a"].reflectance[0] == pytest.approx(A)
+    assert len(handlens.read(path, values="reflectance")) == 3
+
+
+def test_a_white_far_down_a_table_or_a_second_one_is_refused(save):
+    counts, white = [["a", *(30 * HUMP * A)]] * 1000, ["White", *(30 * HUMP)]
+    for lines in ([*counts, white], [white, *counts[:2], white], [white, *counts, white]):
+        with pytest.raises(InputError, match="like counts"):
+            handlens.read(save(rows(["id", *NM], *lines)))
+
+
+@pytest.mark.parametrize("layout", ["columns", "rows"])
+@pytest.mark.parametrize("first", [0.99 - NM / 50_000, A + 0.25], ids=["panel", "mineral"])
+def test_a_reference_among_reflectances_is_a_spectrum(save, layout, first):
+    assert handlens.read(save(in_layout(layout, Reference=first, a=A, b=B))).reflectance[0] == pytest.approx(first)
+
+
+def test_scans_of_one_smooth_material_are_not_counts(save):
+    assert len(handlens.read(save(in_layout("rows", a=0.9 * HUMP, b=0.8 * HUMP)))) == 2
+
+
+def test_spaces_may_line_up_names_of_several_words(save):
+    names = ("north wall", "pit 4 east side")
+    across = "".join(
+        f"{name:<18}" + "".join(f"{value:8}" for value in values) + "\n"
+        for name, values in zip(("Sample name", *names), (NM, A, B), strict=True)
+    )
+    for text in (across, columns("   ".join(["Wavelength (nm)", *names]), NM, A, B, separator="     ")):
+        spectra = handlens.read(save(text))
+        assert (spectra.ids, spectra.reflectance) == (names, pytest.approx(SPECTRA))
+
+
+def test_a_relab_table_needs_no_count(save):
+    text = (CASES / "relab_footer_refused.tab").read_text().split("\n", 1)[1] + " 30 0\n"
+    whole, spectra = handlens.read(CASES / "relab_footer_refused.tab"), handlens.read(save(text, "x1ab01.txt"))
+    assert np.array_equal(spectra.reflectance, whole.reflectance)
+    assert "white clay" in spectra.details[0].note
 
 
 @pytest.mark.parametrize("label", ["Abs (a.u.)", "A (AU)", "Absorbancia", "Extinktion", "Transmitância", "K-M"])

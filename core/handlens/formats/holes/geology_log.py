@@ -1,4 +1,4 @@
-"""A geologist's log: intervals, tops alone or a LAS curve, with one or several descriptions of each unit."""
+"""A geologist's log: intervals, tops, thicknesses or a LAS curve, with one or several descriptions of each unit."""
 
 import re
 from dataclasses import replace
@@ -11,6 +11,7 @@ from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats.delimited import Row, is_missing, is_number
 from handlens.formats.labels import as_name
+from handlens.formats.tables.depth_columns import DepthColumns
 from handlens.formats.tables.depth_table import DepthTable, depth_tables
 from handlens.formats.tables.hole_names import filled_down, infer_holes
 from handlens.formats.tables.opening import head_of, is_las
@@ -22,6 +23,7 @@ _LITHOLOGY = (
     re.compile("lith(o|ology)?(code|1)?|rock(type|code|name)?"),
     re.compile("lit[ho].*|rock.*|geology|unit|code|domain|label|facies.*|formation|strat.*"),
 )
+_OF_TOPS = re.compile("(?:(?:formation|fm|well)tops?|surface|marker|pick)(?:name)?")
 _BOOKKEEPING = re.compile(".*(?:date|time|by)|logg.*|geologist|project|prospect|dataset|sample.*|file.*|id|no")
 _END_OF_HOLE = re.compile(r"e\.?o\.?h\.?|end(?: of hole)?|t\.?d\.?|total depth", re.I)
 
@@ -64,6 +66,10 @@ def _units(table: DepthTable, las: bool) -> list[LoggedUnit]:
     places = [columns.place(row) for row in rows]
     holes, pairs_m = [place[0] for place in places], np.array([place[1:] for place in places])
     labels = columns.others()
+    if columns.role == "length":
+        pairs_m = _stacked(pairs_m[:, 0], holes)
+    elif columns.length and (pairs_m[:, 0] == pairs_m[:, 1]).all():
+        pairs_m = _with_thickness(pairs_m, holes, _thicknesses_m(columns, columns.length, rows), columns.role)
     if columns.hole is None:
         described = _named_as_lithology(labels)[:1]
         others = {columns.header.cells[c]: table.cells(c) for c in labels if c not in described}
@@ -82,7 +88,41 @@ def _units(table: DepthTable, las: bool) -> list[LoggedUnit]:
         raise InputError("the depths start again from the top, as if of another hole; add a column hole_id")
     if len(columns.depths) == 2 or (pairs_m[:, 0] != pairs_m[:, 1]).any():
         return units
-    return [unit for own in by_hole.values() for unit in _with_both_ends(own, columns.role, las)]
+    role = "from" if columns.role == "depth" and any(map(_OF_TOPS.fullmatch, labels.values())) else columns.role
+    return [unit for own in by_hole.values() for unit in _with_both_ends(own, role, las)]
+
+
+def _stacked(thicknesses_m: Floats, holes: list[str | None]) -> Floats:
+    """The (n, 2) depths of units that follow one another down from each hole's collar."""
+    reached_m: dict[str | None, float] = {}
+    pairs_m = []
+    for hole, thickness_m in zip(holes, thicknesses_m.tolist(), strict=True):
+        from_m = reached_m.get(hole, 0.0)
+        reached_m[hole] = round(from_m + thickness_m, 6)
+        pairs_m.append((from_m, reached_m[hole]))
+    return np.array(pairs_m)
+
+
+def _thicknesses_m(columns: DepthColumns, length: tuple[int, float | None], rows: list[Row]) -> Floats:
+    """Read a column of thicknesses, which has the depths' unit unless it gives its own. Words count as missing."""
+    lengths = replace(columns, depths=[(length[0], length[1] or columns.depths[0][1])], role="length")
+    return np.array([lengths.place(row)[1] if lengths.has_depth(row) else np.nan for row in rows])
+
+
+def _with_thickness(pairs_m: Floats, holes: list[str | None], thicknesses_m: Floats, role: str) -> Floats:
+    """Give each unit its other end, if most units then meet their neighbours: a vein's thickness would not."""
+    depths_m = pairs_m[:, 0]
+    as_tops = np.column_stack([depths_m, np.nan_to_num(depths_m + thicknesses_m, nan=DEEPEST_M)]).round(6)
+    as_bases = np.column_stack([depths_m - thicknesses_m, depths_m]).round(6)
+    in_one_hole = np.array([above == hole for above, hole in pairwise(holes)], bool)
+
+    def meetings(ends_m: Floats) -> int:
+        return int(np.count_nonzero(in_one_hole & (np.abs(ends_m[1:, 0] - ends_m[:-1, 1]) < 0.011)))
+
+    ways = {"from": [as_tops], "to": [as_bases]}.get(role, [as_tops, as_bases])
+    ways = [way for way in ways if (way >= 0).all() and not (in_one_hole & (way[1:, 0] < way[:-1, 1] - 0.011)).any()]
+    ways = [way for way in ways if 2 * meetings(way) >= in_one_hole.sum()]
+    return ways[0] if len(ways) == 1 else pairs_m
 
 
 def _restarts(pairs_m: Floats) -> bool:

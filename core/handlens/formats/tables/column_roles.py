@@ -26,8 +26,6 @@ _ROLE = re.compile(
 )
 _BESIDE_A_WHITE = ("sample", "target", "dark")
 _LEAST_WHITE_COUNTS = 150
-# A lamp's signal varies by at least this factor, and dividing by it leaves at most this share of a sample's variation.
-_LAMP_RANGE, _UNSHARED = 2.5, 0.7
 _DERIVED = re.compile(r"continuum|hull|derivative|(?<![a-z])snr\W*$", re.I)
 _TALLY = re.compile(r"(?:.*[ _])?n|count|scans|averages", re.I)
 _EXTRA = re.compile(
@@ -44,6 +42,10 @@ def names_an_extra(label: str) -> bool:
 
 def names_a_white(label: str) -> bool:
     return _role(label) in ("white", "reference")
+
+
+def names_a_dark(label: str) -> bool:
+    return _role(label) == "dark"
 
 
 def without_extras(table: Floats, columns: list[int], names: list[str]) -> list[int]:
@@ -93,8 +95,6 @@ def choose_spectra(
     elif len(whites) == 1 and (divided := _divided(table, columns, whites[0], said, quantities)):
         return whole._replace(values=divided[0], scale=1.0), divided[1]
     quantity, evidence = labels.first_quantity([*(said[column] for column in others[:1]), *titles])
-    if quantity is Quantity.REFLECTANCE and (lamp := _shared_lamp(table, columns, said)) is not None:
-        quantity, evidence = Quantity.SIGNAL, f"every column follows the curve of {said[lamp][:40]!r}, like counts"
     if quantity is Quantity.LOG_RECIPROCAL and 0 < len(others) < len(columns):
         quantity = Quantity.ABSORBANCE  # the other columns may be anything
     percent = not signs and any(labels.names_percent(said[column]) for column in columns)
@@ -124,23 +124,6 @@ def _whites(table: Floats, columns: list[int], said: list[str], others: list[int
         return bool(level > _LEAST_WHITE_COUNTS)
 
     return [column for column in named if column in others or is_signal(column)]
-
-
-def _shared_lamp(table: Floats, columns: list[int], said: list[str]) -> int | None:
-    """Find a column that is named like a white but far from flat, and whose curve all the others share.
-
-    That is a lamp's curve in small counts or volts, unless a white rock stands beside others of its kind.
-    """
-    white = next((column for column in columns if _role(said[column]) == "white"), None)
-    lit = [column for column in columns if column != white and _role(said[column]) != "dark"]
-    if white is None or not lit:
-        return None
-    values = table[:, [white, *lit]]
-    logs = np.log(values[(np.isfinite(values) & (values > 0)).all(axis=1)])
-    if not len(logs):
-        return None
-    spread, left = (np.ptp(np.quantile(one, [0.05, 0.95], axis=0), axis=0) for one in (logs, logs - logs[:, :1]))
-    return white if spread[0] > np.log(_LAMP_RANGE) and (left[1:] < _UNSHARED * spread[1:]).all() else None
 
 
 def _divided(

@@ -26,8 +26,11 @@ _ROLES = {
     "maybe_from": re.compile(f"{_OF}(?:upper|da|van|från|fra|от)(?:depth)?{_IN}"),
     "maybe_to": re.compile(f"{_OF}(?:lower|stop|until|a|tot|till?|до)(?:depth)?{_IN}"),
     "depth": re.compile(f"(?:sample|downhole|mid)?(?:depth|footage|profundidade?|tiefe|teufe|profondeur|глубина){_IN}"),
+    "measured": re.compile(f"(?:md|measureddepth|dept){_IN}"),  # as well logs have it
     "interval": re.compile(f"(?:depth|sample)?(?:interval|fromto)s?{_IN}|depthrange"),
-    "length": re.compile(f"(?:sample|interval)?(?:length|thickness){_IN}"),
+    "length": re.compile(
+        f"(?:sample|interval|unit|layer)?(?:length|thickness|thick|mächtigkeit|espesor|épaisseur){_IN}"
+    ),
     "hole": re.compile(f"(?:{_HOLE})(?:id|name|no|nr|number|code)?"),
     "site": re.compile("siteid"),
     "unit": re.compile("units|depthunits?|(?:depth)?uom"),
@@ -60,11 +63,12 @@ class DepthColumns:
 
     header: Row
     depths: list[_Column]  # from and to, or one column
-    role: str  # of the first of those: from, to, depth or interval
+    role: str  # of the first of those: from, to, depth, interval or length
     hole: int | None
     unit: int | None
     maybe_unit: int | None
     unit_m: float | None = None  # for depths that have none of their own, from a title or a column of lengths
+    length: _Column | None = None
     doubt: str = ""  # why metres cannot be assumed, failing any unit
     decimal_commas: bool = False  # shown beyond doubt elsewhere in the table
 
@@ -150,7 +154,7 @@ def is_comment(row: Row) -> bool:
 
 
 def as_depth_header(row: Row, *, one_end: bool = False) -> DepthColumns | None:
-    """Read a row as the header of a table of depths, or return None. With `one_end`, tops or bases alone will do."""
+    """Read a row as the header of a table of depths, or return None. With `one_end`, a log's tops alone will do."""
     found: dict[str, list[_Column]] = {role: [] for role in _ROLES}
     for column, cell in enumerate(row.cells):
         if cell[:1].isdigit():
@@ -164,7 +168,10 @@ def as_depth_header(row: Row, *, one_end: bool = False) -> DepthColumns | None:
         tops, bases = found["from"] or found["maybe_from"], found["to"] or found["maybe_to"]
         if pair := next(((top, base) for top in tops for base in bases if base[0] == top[0] + 1), None):
             found["from"], found["to"] = [pair[0]], [pair[1]]
-    alone = [role for role in ("depth", *(("from", "to") if one_end else ()), "interval") if found[role]]
+    if not (found["depth"] or found["interval"] or (one_end and (found["from"] or found["to"]))):
+        found["depth"] = found["measured"]
+    singly = ("depth", "from", "to", "interval", "length") if one_end else ("depth", "interval")
+    alone = [role for role in singly if found[role]]
     roles = ["from", "to"] if found["from"] and found["to"] else alone[:1]
     # "Depth,120 m" is a title, even above a header that is no wider.
     if not roles or (len(row.cells) == 2 and re.match(r"\s*\d", row.cells[1])) or _states_a_unit(row):
@@ -173,7 +180,9 @@ def as_depth_header(row: Row, *, one_end: bool = False) -> DepthColumns | None:
     unit, maybe_unit = (found[role][0][0] if found[role] else None for role in ("unit", "maybe_unit"))
     # A thickness in centimetres is usual beside depths in metres, but one in feet is not.
     length_m = FOOT_M if any(unit_m == FOOT_M for _, unit_m in found["length"]) else None
-    return DepthColumns(row, depths, roles[0], hole_column(row), unit, maybe_unit, length_m)
+    return DepthColumns(
+        row, depths, roles[0], hole_column(row), unit, maybe_unit, length_m, next(iter(found["length"]), None)
+    )
 
 
 def _states_a_unit(row: Row) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handlens.errors import InputError
-from handlens.formats.delimited import TITLE_ROWS, Row, Table, cell_of, has_decimal_commas
+from handlens.formats.delimited import TITLE_ROWS, Row, Table, cell_of, has_decimal_commas, is_number
 from handlens.formats.tables.depth_columns import NO_DEPTHS, DepthColumns, as_depth_header, is_comment
 from handlens.formats.tables.opening import tables_headed
 
@@ -25,7 +25,7 @@ class DepthTable(NamedTuple):
 
 
 def depth_tables(file: Path, sheet: str | None = None, *, one_end: bool = False) -> dict[str, DepthTable]:
-    """Read each table of depths in a file, by sheet. With `one_end`, tops or bases alone will do."""
+    """Read each table of depths in a file, by sheet. With `one_end`, tops, bases or thicknesses will do."""
     tables = tables_headed(file, partial(as_depth_header, one_end=one_end), LARGEST_DEPTH_TABLE_BYTES, sheet)
     if not tables:
         raise InputError(NO_DEPTHS)
@@ -40,11 +40,20 @@ def _read(table: Table, one_end: bool) -> DepthTable:
         if not columns.is_remark(row):
             if next_hole:
                 raise InputError(f"line {next_hole} starts another hole; name the holes in a column, hole_id")
-            rows.append(row)
+            rows.append(_with_last_words_joined(row, columns) if table.separator == " " else row)
         elif rows:
             columns.check_remark(row)
             next_hole = row.line if columns.starts_a_hole(row) else next_hole
     return DepthTable(columns, rows)
+
+
+def _with_last_words_joined(row: Row, columns: DepthColumns) -> Row:
+    """Where spaces part the cells, a description at the end of a row may have several words."""
+    last = len(columns.header.cells) - 1
+    words = row.cells[last:]
+    if last not in columns.others() or not words[1:] or is_number(words[0]):
+        return row
+    return Row(row.line, [*row.cells[:last], " ".join(words)])
 
 
 def _find_columns(rows: Iterator[Row], one_end: bool) -> tuple[DepthColumns, Iterator[Row]]:

@@ -14,7 +14,7 @@ METRES_PER = {
     **dict.fromkeys(("cm", "centimetres", "centimeters", "centímetros", "centimètres", "zentimeter"), 0.01),
     **dict.fromkeys(("dm", "decimetres", "decimeters"), 0.1),
     **dict.fromkeys(("mm", "millimetres", "millimeters"), 0.001),
-    **dict.fromkeys(("in", "inch", "inches"), 0.0254),
+    **dict.fromkeys(("in", "ins", "inch", "inches"), 0.0254),
     **dict.fromkeys(("yd", "yards"), 3 * FOOT_M),
 }
 UNIT = "|".join(METRES_PER)
@@ -24,6 +24,18 @@ _INCH_MARK = re.compile(r'(?<=[(\[])["\u2033](?=[)\]])|["\u2033](?=\s*$)')
 _QUOTED = re.compile(r"""\s*['"\u2018].+""")
 # Not after a number, as in "spot 10 mm", which is a length and no statement about the table.
 _UNIT_WORD = re.compile(rf"(?<![\w.])(?<!\d )({'|'.join(unit for unit in METRES_PER if unit != 'in')})(?![\w/])")
+# "in" is a unit only where no word can follow it.
+_INCHES = re.compile(r'(?<![\w-])in(?=\.(?!\w)|\s*(?:$|[)\];]))|(?<=[(\[])["\u2033](?=[)\]])|(?<=depth )["\u2033]\s*$')
+_FEET = re.compile(r"(?<=[(\[])['\u2019\u2032](?=[)\]])|(?<=depth )['\u2019\u2032]\s*$")
+_DEPTH = r"(?:depths?|tiefen?|teufen?|prof[ou]nd\w+|diepte|глубина)"
+# The form of a title that gives the depths' unit, whatever that is: "Depths in X", "Depth (X)" or "Depth X."
+_GIVES_A_UNIT = re.compile(
+    rf"\b{_DEPTH}(?: (?:are|is|given|measured|logged|units?))*"
+    r"(?: (?:in|en|em|i|w|v|в) | ?[(\[:=] ?(?:in )?| (?=\w{1,3}\.))([^\W\d]+)\.?[)\]]?\W*$"
+)
+_NO_UNIT = re.compile(r"down\w*|md|tvd|bgl|bgs|measured|approx\w*|corrected|nominal|unknown|log|order|hole|core")
+# As in "Total depth 180 cm".
+_DEPTH_IN_OTHER_UNIT = re.compile(rf"\b{_DEPTH}\W+\d[-\d., ]*(cm|mm|dm|inch|ins|yd|yards)")
 _OF_DEPTHS = re.compile(r"depth|interval|downhole|\bfrom\W+to\b|prof[ou]nd|tiefe|teufe")
 _OF_ANYTHING = re.compile(
     r"\W*(?:(?:all|the|lengths?|measure\w*|values|units?|uom|einheit|unités?|unidad(?:es|e)?|logged|are|given|in|is)\W+)*"
@@ -37,7 +49,7 @@ _MENTIONS_FEET = re.compile(
 )
 # A unit that is of no number, as it is in "spot 10 mm" and "spot (mm),10", nor part of a date or of cm-1.
 _OTHER_UNIT = re.compile(
-    r"(?:\b(?:in|en|em|i|w|v|в) |[(\[]|[:=] ?)(cm|mm|dm|см|мм|inch(?:es)?|(?:cent|mill)[ií]m[eè]t\w+)"
+    r"(?:\b(?:in|en|em|i|w|v|в) |[(\[]|[:=] ?)(cm|mm|dm|см|мм|inch(?:es)?|yd|yards|(?:cent|mill)[ií]m[eè]t\w+)"
     r"(?![\w/^.:\u2212-]+\w|[\w⁻])(?!\W*\d)"
 )
 
@@ -78,7 +90,9 @@ def refuse_hints_of_a_unit(rows: Iterable[Row]) -> None:
     """Refuse to assume metres under a title such as "Total depth 180 ft" or "Pit 4 (cm)", in any language."""
     for row in rows:
         text = _text(row)
-        other = _OTHER_UNIT.search(text)
+        if (given := _GIVES_A_UNIT.search(text)) and not _NO_UNIT.fullmatch(given[1]) and not _OTHER_UNIT.search(text):
+            raise InputError(f"line {row.line}: the unit {given[1][:20]!r} is not m, cm, mm, ft, in or yd")
+        other = _OTHER_UNIT.search(text) or _DEPTH_IN_OTHER_UNIT.search(text)
         if unit := "feet" if _MENTIONS_FEET.search(text) else other and other[1]:
             raise InputError(
                 f"line {row.line} speaks of {unit}, but the depths have no unit; put it in the header, as in "
@@ -87,10 +101,13 @@ def refuse_hints_of_a_unit(rows: Iterable[Row]) -> None:
 
 
 def _text(row: Row) -> str:
-    return " ".join(cell.strip()[:200] for cell in row.cells[:40]).lower().replace("_", " ")
+    """A title in lower case, with the short forms of inches and feet as words."""
+    text = " ".join(cell.strip()[:200] for cell in row.cells[:40]).lower().replace("_", " ")
+    return _FEET.sub("ft", _INCHES.sub("inch", re.sub(r"(?<=depth)(?=['\"\u2019\u2032\u2033]\s*$)", " ", text)))
 
 
 def _clauses(row: Row) -> list[str]:
     """A title as a whole, and from any later statement in it, as in "Hole,K2,Units,ft" or "Hole K2. Units: ft"."""
     parted = "|".join(cell[:200] for cell in row.cells[:40]).lower()
-    return [_text(row), *re.findall(r"[|,;.\d]\s*((?:units?|uom)\b[^\d]{0,20})", parted)]
+    later = re.findall(r"[|,;.\d]\s*((?:units?|uom)\b[^\d]{0,20})", parted)
+    return [_text(row), *(_text(Row(row.line, [clause])) for clause in later)]

@@ -6,7 +6,6 @@ that each run down the same depths tells which, whatever it is called.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +23,14 @@ _OF_ONE_HOLE = re.compile(
     r"box|batch|session|day|date|time|takenat|operator|instrument|qa|qc|qaqc|type|status|standing|role|notes?|"
     r"comments?|lith\w*|rock\w*)(?:id|no|nr|number|type)?"
 )
+_OF_SAMPLES = re.compile("sample|assay|composite")
 _A_REPEAT = re.compile(r"(?:rep|repeat|replicate|rescan|dup|duplicate|pass|run|scan|day|wet|dry)[\W_]*\d{0,2}", re.I)
 _LIKE_A_HOLE = re.compile(r"(?=.*[^\W\d_])(?=.*\d)[\w\-/. #]{2,30}")
 _LAST_NUMBER = re.compile(r"[-_ /]\d+(?:\.\d+)?m?(?:\.[a-z]{3})?$")
 # Depths are written to the centimetre, so neighbours may overlap by that much.
 _ROUNDING_M = 0.0101
+# More holes than this do not by chance each start where the last one ends.
+_MOST_ABUTTING = 5
 # Two scans are of other rock if their shapes differ by several times as much as neighbours do, and by over 1%.
 _UNLIKE, _LEAST_UNLIKE, _BANDS_COMPARED = 4, 0.01, 100
 
@@ -57,16 +59,13 @@ def infer_holes(pairs_m: Floats, columns: Mapping[str, Sequence[str]], fewest_in
 
     A set of fewer than `fewest_intervals` is a hole only if it is named like one. What could be either is refused.
     """
-    steps_m = np.diff(pairs_m[:, 0])
-    if not steps_m.size:
+    if len(pairs_m) < 2:
         return None
-    # Where the depths go back, or leap ahead.
-    usual_m = np.maximum(np.diff(pairs_m[:-1]).ravel(), np.median(np.abs(steps_m)))
-    breaks = (steps_m <= 0) | (steps_m > 2 * usual_m + _ROUNDING_M)
-    candidates = list(_candidates(columns)) if breaks.any() else []
-    partings = [_parting(pairs_m, heading, names) for heading, names in candidates]
+    candidates = list(_candidates(columns))
+    goes_back = (np.diff(pairs_m[:, 0]) <= 0).any()
+    partings = [_parting(pairs_m, heading, names) for heading, names in candidates if goes_back]
     if not (best := max(filter(None, partings), key=lambda parting: parting[:4], default=None)):
-        _refuse_separate_runs(candidates, breaks)
+        _refuse_separate_runs(pairs_m, candidates, max(2, fewest_intervals))
         return None
     if not (_are_holes(best.names) or (best.in_runs and best.clashes and best.smallest >= fewest_intervals)):
         first, second, *_ = dict.fromkeys(best.names)
@@ -157,16 +156,38 @@ def _candidates(columns: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, lis
                 yield heading, values
 
 
-def _refuse_separate_runs(candidates: list[tuple[str, list[str]]], breaks: Bools) -> None:
-    """Refuse names like those of holes that change only where the depths break off: they may be holes, or zones."""
-    for heading, names in candidates:
-        changes = [row for row, (above, name) in enumerate(pairwise(names)) if name != above]
-        long_runs = np.diff([-1, *changes, len(breaks)]).min() > 2
-        if len(changes) == len(set(names)) - 1 > 0 and long_runs and breaks[changes].all() and _are_holes(names):
-            raise InputError(
-                f"the depths break off where {heading[:40]!r} changes from {names[0]!r} to {names[changes[0] + 1]!r}; "
-                "head that column hole_id if they are holes, or zone if they are parts of one"
-            )
+def _refuse_separate_runs(pairs_m: Floats, candidates: list[tuple[str, list[str]]], long_run: int) -> None:
+    """Refuse a column that gives each stretch of depths its own value, if those may be holes as well as zones.
+
+    They may be if the depths break off at every change, or if a few long stretches are named like holes.
+    """
+    orders = {order.tobytes(): order for order in (np.arange(len(pairs_m)), np.argsort(pairs_m[:, 0], kind="stable"))}
+    for order in orders.values():
+        breaks = _breaks(pairs_m[order])
+        for heading, cells in candidates:
+            if not 1 < (count := len(set(cells))) <= (len(cells) + 1) / 2:
+                continue
+            names = np.array(cells, object)[order]
+            if (changes := np.flatnonzero(names[1:] != names[:-1])).size != count - 1:
+                continue
+            first, second = names[0][:20], names[changes[0] + 1][:20]
+            like_holes = _are_holes(cells)
+            few_long_runs = count <= _MOST_ABUTTING and len(np.unique(pairs_m[:, 0])) >= long_run * count
+            if breaks[changes].all() and breaks.mean() <= 0.5:
+                doubt = f"the depths break off where {heading[:40]!r} changes from {first!r} to {second!r}"
+            elif like_holes and few_long_runs and not _OF_SAMPLES.match(plain_label(heading)):
+                doubt = f"{first!r} and {second!r} under {heading[:40]!r} are named like holes"
+            else:
+                continue
+            raise InputError(f"{doubt}; head that column hole_id if they are holes, or zone if they are parts of one")
+
+
+def _breaks(pairs_m: Floats) -> Bools:
+    """Where the depths go back, or leave a wider gap than most rows do."""
+    steps_m, gaps_m = np.diff(pairs_m[:, 0]), pairs_m[1:, 0] - pairs_m[:-1, 1]
+    usual_m = np.median(gaps_m[steps_m > 0].clip(0)) if (steps_m > 0).any() else 0
+    breaks: Bools = (steps_m < 0) | (gaps_m > 1.9 * usual_m + _ROUNDING_M)
+    return breaks
 
 
 def _are_holes(names: list[str]) -> bool:

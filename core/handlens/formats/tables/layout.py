@@ -19,6 +19,7 @@ from handlens.formats.labels import FEWEST_BANDS_IN_A_ROW, band_columns, names_a
 from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.formats.raw import Raw
 from handlens.formats.tables.columns import read_columns
+from handlens.formats.tables.lamp_curve import with_white_divided_out
 from handlens.formats.tables.long import long_columns, read_long
 from handlens.formats.tables.opening import CHARACTERS_PER_BLOCK, tables_in
 from handlens.formats.tables.rows import read_rows
@@ -34,7 +35,8 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
     found = False
     for sheet, table in tables_in(file, LARGEST_STREAM_BYTES, options.sheet, CHARACTERS_PER_BLOCK):
         try:
-            for raw in read_table(table, f"{name} {sheet}" if sheet else name, options):
+            blocks = read_table(table, f"{name} {sheet}" if sheet else name, options)
+            for raw in blocks if options.white or options.values else with_white_divided_out(blocks):
                 found = True
                 yield raw._replace(part=sheet)
         except InputError as error:

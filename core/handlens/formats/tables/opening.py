@@ -7,6 +7,7 @@ from pathlib import Path
 from handlens.errors import InputError
 from handlens.formats.delimited import Row, Table
 from handlens.formats.options import NoSpectraError
+from handlens.formats.tables.aligned import with_labels_quoted
 from handlens.text import check_size, read_blocks
 
 CHARACTERS_PER_BLOCK = 200_000
@@ -56,7 +57,7 @@ def tables_in(
     elif _MARKUP.match(first_letters(head)):
         raise NoSpectraError("the file is XML, HTML or JSON, which Handlens does not read; save it as CSV or .xlsx")
     else:
-        yield "", Table(read_blocks(file, characters, largest_bytes))
+        yield "", Table(with_labels_quoted(read_blocks(file, characters, largest_bytes)))
 
 
 def tables_headed(

@@ -6,8 +6,9 @@ from collections.abc import Container, Iterable, Sequence
 
 from handlens.formats.delimited import Row, cell_of
 from handlens.formats.labels import as_name
+from handlens.formats.tables.depth_units import plain_label
 
-_OF_STANDING = ("standing", "role")
+_OF_STANDING = re.compile(r"standing|role|(?:sample|scan|qa|qc|qaqc)type|qaqc")
 _DECIMAL_COMMA = re.compile(r"[-<>]?\d+,\d+")
 
 
@@ -21,7 +22,7 @@ class OwnColumns:
             if heading := " ".join(as_name(cell_of(header, column)).split()):
                 seen[heading] += 1
                 self.headings[column] = heading if seen[heading] == 1 else f"{heading} ({seen[heading]})"
-        self._standings = [column for column, heading in self.headings.items() if heading.lower() in _OF_STANDING]
+        self._standings = [at for at, heading in self.headings.items() if _OF_STANDING.fullmatch(plain_label(heading))]
 
     def of(self, row: Row, without: Container[int] = ()) -> tuple[tuple[str, str], ...]:
         """A row's headings and texts, for `Details.columns`."""
