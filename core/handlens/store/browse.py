@@ -127,14 +127,15 @@ def spots(store: ScanStore, rows: Ints, index: str | None = None) -> Spots:
         "FROM json_each(:rows) AS wanted JOIN scans ON scans.rowid = wanted.value WHERE latitude_deg IS NOT NULL",
         {"rows": json.dumps(rows.tolist()), "path": f'$.scalars."{index}"'},
     )
-    row, latitude_deg, longitude_deg, values = np.array([one[:4] for one in found], float).reshape(-1, 4).T
-    for place, one in enumerate(found):
-        if index and one[6]:
-            said, confirmed = json.loads(one[6])
+    *numbers, strongest, simulated, corrections, names = zip(*found, strict=True) if found else [()] * 8
+    row, latitude_deg, longitude_deg, values = (np.array(column, float) for column in numbers)
+    for place, correction in enumerate(corrections if index else ()):
+        if correction:
+            said, confirmed = json.loads(correction)
             values[place] = values[place] if keeps_indices((m["group"] for m in said), confirmed) else np.nan
-    groups = [one[4] and group_of(one[4]) for one in found]
-    simulated, names = sum(one[5] for one in found), [one[7] for one in found]
-    return Spots(row.astype(int), latitude_deg, longitude_deg, groups, values, simulated, names)
+    group_by_name = {name: name and group_of(name) for name in set(strongest)}
+    groups = [group_by_name[name] for name in strongest]
+    return Spots(row.astype(int), latitude_deg, longitude_deg, groups, values, sum(simulated), list(names))
 
 
 def own_index_keys(store: ScanStore) -> list[str]:
