@@ -1,22 +1,28 @@
-import os
-from pathlib import Path
-
 import pytest
+from benchmarks.data_folder import DATA, describe_lack
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def shared_data():
-    """The folder of real spectra beside the checkout. It may be absent, except in CI."""
-    folder = Path(__file__).resolve().parents[1] / "shared" / "data"
-    if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the real spectra in ../shared/data are absent")
-    return folder
+def pytest_addoption(parser):
+    parser.addoption("--require-data", action="store_true", help="Fail the tests that lack HANDLENS_DATA's spectra.")
+
+
+def public_data(config, *parts):
+    for part in parts:
+        if not (DATA / part).exists():
+            (pytest.fail if config.getoption("--require-data") else pytest.skip)(describe_lack(part))
+    return DATA
 
 
 @pytest.fixture(scope="session")
-def usgs_zip(shared_data):
-    return shared_data / "usgs" / "ASCIIdata_splib07a.zip"
+def shared_data(pytestconfig):
+    return public_data(pytestconfig, "formats", "holes", "samples", "usgs", "validation", "wqs")
+
+
+@pytest.fixture(scope="session")
+def usgs_zip(pytestconfig):
+    name = "usgs/ASCIIdata_splib07a.zip"
+    return public_data(pytestconfig, name) / name

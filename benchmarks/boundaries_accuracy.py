@@ -1,12 +1,12 @@
 """F1 of the default scan beside tuned ruptures, on simulated holes of many characters.
 
-python benchmarks/boundaries_accuracy.py [--holes 200] [--seed 7] [--uniform 400]
+python -m benchmarks.boundaries_accuracy [--holes 200] [--seed 7] [--uniform 400]
 """
 
 import argparse
 
 import numpy as np
-from boundaries_holes import CHARACTERS, Character, drill, scorer
+from benchmarks.boundaries_holes import CHARACTERS, Character, drill, scorer
 
 import handlens
 

@@ -1,19 +1,15 @@
 """Simulated holes of many characters, blended from USGS spectra. The boundary scorer's own are one kind of these."""
 
-import sys
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
+from benchmarks.scorers import boundaries as scorer
+from benchmarks.scorers.common import GRID_NM, Sensor, usgs
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import lfilter
 
 from handlens.simulation.water import wetted
-
-sys.path.append(str(Path(__file__).resolve().parents[2] / "shared" / "bench"))
-import score_boundaries as scorer
-from common import GRID_NM, Sensor, usgs
 
 
 @dataclass(frozen=True)

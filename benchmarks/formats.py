@@ -18,10 +18,10 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from data_folder import require
 
 import handlens
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Large files are read fewer times, so that each case takes about as long.
 MOST_BYTES = 1_800_000_000
 USGS_WAVELENGTHS = "splib07a_Wavelengths_ASD_0.35-2.5_microns_2151_ch.txt"
@@ -51,7 +51,7 @@ def as_workbook(source, path):
 
 
 def cases(scratch):
-    formats, tsg = DATA / "formats", DATA / "holes/SWMB007d/SWMB007d_chips_tsg.tsg"
+    formats, tsg = require("formats"), require("holes/SWMB007d/SWMB007d_chips_tsg.tsg")
     specdal = peer("specdal.reader", lambda library, path: library.read(str(path)))
     asd = peer("pyASDReader", lambda library, path: library.ASDFile(str(path)).reflectance)
     envi = peer("spectral.io.envi", lambda library, path: library.open(str(path)))

@@ -4,9 +4,9 @@ python -m benchmarks.grades_guards
 """
 
 import csv
-from pathlib import Path
 
 import numpy as np
+from benchmarks.data_folder import require
 from scipy.ndimage import gaussian_filter1d
 
 import handlens
@@ -19,13 +19,11 @@ from handlens_training.grades.levelling import level
 from handlens_training.grades.site_scans import SiteScan, SiteScans
 from handlens_training.grades.suggesting import suggest
 
-SAMPLES = Path(__file__).resolve().parents[2] / "shared/data/samples"
-
 
 def load(name):
-    with (SAMPLES / name / "labels.csv").open(encoding="utf-8") as file:
+    with require(f"samples/{name}/labels.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    arrays = np.load(SAMPLES / name / "spectra.npz")
+    arrays = np.load(require(f"samples/{name}/spectra.npz"))
     return rows, arrays["wavelength_nm"].astype(float), arrays["reflectance"].astype(float)
 
 

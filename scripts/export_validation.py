@@ -1,6 +1,6 @@
 """Write the validation set as a user would bring it: a table of spectra and a table of labels.
 
-python scripts/export_validation.py ../shared/data/validation FOLDER
+python scripts/export_validation.py "$HANDLENS_DATA/validation" FOLDER
 """
 
 import csv

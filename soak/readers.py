@@ -3,7 +3,7 @@
     python -m soak.readers [--minutes 3] [--seed 0] [--case N]
 
 A case depends only on the seed and its number, so `--case` repeats one that failed. Instruments' real files are used
-where ../shared/data has them.
+where the folder HANDLENS_DATA has them.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.data_folder import DATA
 from tests.core.formats import test_envi, test_tsg
 from tests.core.formats import test_holes_and_logs as holes
 from tests.core.formats import test_table_contents as contents
@@ -37,7 +38,7 @@ from handlens.formats.holes import read_holes
 from handlens.formats.holes.geology_log import read_geology_log
 from handlens.formats.index_table import EXAMPLE_TABLE
 
-REAL_FILES = Path(__file__).resolve().parents[2] / "shared" / "data" / "formats"
+REAL_FILES = DATA / "formats"
 SLOWEST_S, HUNG_S, MOST_MEMORY_MB, MOST_ADDRESS_SPACE_BYTES = 5, 30, 1000, 8 * 2**30
 LARGEST_SEED_BYTES = 150_000
 PIECES = [
