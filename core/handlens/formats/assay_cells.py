@@ -44,6 +44,10 @@ def name_and_unit(heading: str) -> tuple[str, str]:
     return (found[1], plain_unit(found[2])) if found else (heading, "")
 
 
+def is_over_range(cell: str) -> bool:
+    return cell.startswith((">", "≥"))
+
+
 def read_column(cells: Sequence[tuple[int, str]], commas: str | None, counts: Counter[str]) -> Floats:
     """Read one element's lines and cells, with NaN for no result, and add what was not plain to `counts`.
 
@@ -57,7 +61,7 @@ def read_column(cells: Sequence[tuple[int, str]], commas: str | None, counts: Co
         elif not (is_missing(cell) or word in _NO_RESULT or not word):
             sign, number = cell[0], _number(cell.lstrip("<>≤≥= ").removesuffix("%").strip(), cell, line, commas)
             values[row] = number / 2 if sign in "<≤" else number
-            counts.update([BELOW] if sign in "<≤" else [ABOVE] if sign in ">≥" else [])
+            counts.update([BELOW] if sign in "<≤" else [ABOVE] if is_over_range(cell) else [])
     values[np.isin(values, _CODES_FOR_BLANK)] = np.nan
     _read_negatives(values, counts)
     values[undetected] = values[values > 0].min() / 2 if (values > 0).any() else 0

@@ -78,6 +78,12 @@ def test_tables_share_the_first_one_s_unit_and_cobalt_is_not_carbon_monoxide(rea
     assert assays.grades["Co"].tolist() == [0.1, 0.05]
 
 
+def test_a_re_assay_replaces_one_that_was_over_range(read):
+    assays = read("id,Ni (ppm)\na,>10000\nb,>10000\nc,>10000\nd,20\nd,30\n", "id,Ni (%)\na,2.4\nb,>5\nc,NS\n")
+    assert assays.grades["Ni"].tolist() == [24_000, 50_000, 10_000, 25]
+    assert "Ni: 2 over range, taken as the limit." in assays.notes
+
+
 def test_a_workbook_gives_depths_in_feet_and_a_standard_has_none(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handlens.arrays import Floats
+from handlens.arrays import Bools, Floats
 from handlens.errors import InputError
-from handlens.formats.assay_cells import PARTS_PER_MILLION, name_and_unit, plain_unit, read_column
+from handlens.formats.assay_cells import ABOVE, PARTS_PER_MILLION, is_over_range, name_and_unit, plain_unit, read_column
 from handlens.formats.delimited import TITLE_ROWS, Row, cell_of, has_decimal_commas, is_missing, padded
 from handlens.formats.labels import as_name, names_a_summary
 from handlens.formats.name_keys import hole_key, name_key
@@ -34,6 +34,7 @@ _REPEAT = re.compile(r"(.+?)[\s_(-]+(?:dup|duplicate|rep|rpt|repeat|chk|check)\)
 _KIND_HEADING = re.compile("(samp(le)?)?(qa|qc|qaqc)?(type|category|class)?")
 _CONTROL = re.compile(r"(?<![a-z])(?:std|standard|crm|blank|blk|oreas|amis)(?![a-z])", re.I)
 _UNIT_HEADING = re.compile(r"(?:.*[\s_.-])?(?:units?|uom)", re.I)
+_REASSAYED = "over range, and replaced by a re-assay"
 _MOST_PERCENT = 200  # a recovery or a total may pass 100
 
 
@@ -59,6 +60,7 @@ class Assays:
     grades: dict[str, Floats]
     units: dict[str, str]
     notes: list[str]
+    over_range: dict[str, Bools] = field(default_factory=dict)  # where a grade is only the limit of its method
 
 
 def read_assays(files: Sequence[Path], elements: Sequence[str], group: str | None = None) -> Assays:
@@ -69,15 +71,22 @@ def read_assays(files: Sequence[Path], elements: Sequence[str], group: str | Non
             parts += _tables(file, elements, group, counts)
         except InputError as error:
             raise InputError(f"{file}: {error}") from error
-    grades, units = {}, {}
+    grades, units, over_range = {}, {}, {}
     for element in elements:
         if not (found := [part.units[element] for part in parts if element in part.units]):
             raise InputError(f"no table has a column {element!r}")
         units[element] = found[0]
         grades[element] = np.concatenate([_in_unit(part, element, found[0]) for part in parts])
+        over_range[element] = np.concatenate(
+            [part.over_range.get(element, np.zeros(len(part.labels), bool)) for part in parts]
+        )
+    labels, notes = [label for part in parts for label in part.labels], [note for part in parts for note in part.notes]
+    assays = _without_repeats(Assays(labels, grades, units, notes, over_range))
+    for element in elements:
+        counts[element][ABOVE] = int(assays.over_range[element].sum())
+        counts[element][_REASSAYED] = int(over_range[element].sum()) - counts[element][ABOVE]
     notes = [f"{element}: {count:,} {what}." for element in elements for what, count in (+counts[element]).items()]
-    notes += [note for part in parts for note in part.notes]
-    return _without_repeats(Assays([label for part in parts for label in part.labels], grades, units, notes))
+    return replace(assays, notes=[*notes, *assays.notes])
 
 
 def _in_unit(part: Assays, element: str, unit: str) -> Floats:
@@ -112,21 +121,24 @@ def _without_repeats(assays: Assays) -> Assays:
     unnamed = [len(rows) for key, rows in rows_of.items() if len(key) > 2 and not key[0]]
     if sum(count > 1 for count in unnamed) > _MOST_REPEATED_SHARE * len(unnamed):
         raise InputError("many of the assays' depths come again, as if of another hole; add a column hole_id")
-    grades = {
-        element: np.array([_mean(values[rows]) for rows in rows_of.values()])
-        for element, values in assays.grades.items()
-    }
+    grades, over_range = {}, {}
+    for element, values in assays.grades.items():
+        merged = [_merged(values[rows], assays.over_range[element][rows]) for rows in rows_of.values()]
+        grades[element], over_range[element] = map(np.array, zip(*merged, strict=True))
     labels = [min((assays.labels[row] for row in rows), key=lambda one: len(one.sample)) for rows in rows_of.values()]
     averaged = [f"{repeats - controls:,} repeat assays were averaged."] * (repeats > controls)
-    return Assays(labels, grades, assays.units, [*assays.notes, *_controls_left_out(controls), *averaged])
+    return Assays(labels, grades, assays.units, [*assays.notes, *_controls_left_out(controls), *averaged], over_range)
 
 
 def _controls_left_out(count: int) -> list[str]:
     return [f"Left out the assays of {count:,} standards and blanks."] if count else []
 
 
-def _mean(values: Floats) -> float:
-    return float(known.mean()) if (known := values[np.isfinite(values)]).size else np.nan
+def _merged(values: Floats, over_range: Bools) -> tuple[float, bool]:
+    """One sample's grade, and whether it is over range: the mean of what was measured, or else the highest limit."""
+    if (measured := values[np.isfinite(values) & ~over_range]).size:
+        return float(measured.mean()), False
+    return (float(values[over_range].max()), True) if over_range.any() else (np.nan, False)
 
 
 def _tables(
@@ -231,7 +243,12 @@ def _table(
                 f"line {row.line}: {cell_of(row, columns[element])[:40]!r} cannot be {element} in %; "
                 "correct its unit or decimal mark, or leave it blank if it is a code"
             )
-    return Assays([labels[place] for place in kept], grades, units, _controls_left_out(len(named) - len(kept)))
+    over_range = {
+        element: np.array([is_over_range(cell_of(rows[place], at)) for place in kept], bool)
+        for element, at in columns.items()
+    }
+    notes = _controls_left_out(len(named) - len(kept))
+    return Assays([labels[place] for place in kept], grades, units, notes, over_range)
 
 
 def _text(row: Row, column: int | None) -> str:
