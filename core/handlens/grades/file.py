@@ -5,7 +5,6 @@ import json
 import math
 import os
 import zipfile
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -14,18 +13,23 @@ import numpy as np
 from cattrs import BaseValidationError, Converter
 
 from handlens.arrays import Floats
-from handlens.errors import BundleError
-from handlens.files import whole_file
 from handlens.grades.model import GradeModel
-from handlens.inference.bundle import LARGEST_BUNDLE_BYTES, checksum_of, read_member, require_within
+from handlens.inference.sealed_zip import SealedZip, read_path
 
 FORMAT_VERSION = 1
 SUFFIX = ".grades"
 MOST_ELEMENTS, MOST_ANCHORS, MOST_COMPONENTS, MOST_BANDS, MOST_REGRESSIONS = 40, 2000, 64, 1000, 8
-_MANIFEST, _NUMBERS = "grades.json", "numbers.bin"
-_LARGEST_MANIFEST_BYTES = 1_000_000
 _NUMBER = np.dtype("<f8")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, BaseValidationError, ArithmeticError, AttributeError, EOFError, LookupError)
+_ZIP = SealedZip(
+    "grade file",
+    "grade format",
+    range(FORMAT_VERSION, FORMAT_VERSION + 1),
+    "grades.json",
+    "numbers.bin",
+    largest_manifest_bytes=1_000_000,
+    version_first=True,
+    other_damage=(BaseValidationError, ArithmeticError, AttributeError, LookupError),
+)
 
 
 def write_grades(model: GradeModel, path: Path) -> None:
@@ -39,54 +43,32 @@ def write_grades(model: GradeModel, path: Path) -> None:
 
     converter.register_unstructure_hook_func(lambda kind: kind == Floats, stored)
     fields = {"model": converter.unstructure(replace(model, checksum="")), "test": _test_estimates(model)}
-    manifest = json.loads(json.dumps({"format_version": FORMAT_VERSION} | fields))
-    manifest["sha256"] = checksum_of(manifest, numbers.getvalue())
-    with whole_file(path) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=1), zipfile.ZIP_DEFLATED)
-        archive.writestr(zipfile.ZipInfo(_NUMBERS), numbers.getvalue(), zipfile.ZIP_DEFLATED)
+    _ZIP.write(path, json.loads(json.dumps({"format_version": FORMAT_VERSION} | fields)), numbers.getvalue())
 
 
 def is_grade_file(path: Path) -> bool:
     """Whether a file is meant as a grade file, and not as a model bundle. It may still be damaged."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return _MANIFEST in archive.namelist()
+            return _ZIP.manifest_name in archive.namelist()
     except (zipfile.BadZipFile, OSError):
         return path.suffix.lower() == SUFFIX
 
 
 def read_grades(path: str | os.PathLike[str]) -> GradeModel:
     """Read and check a file that `handlens-train grades` wrote."""
-    try:
-        with Path(path).open("rb") as file:
-            return parse_grades(file, str(path))
-    except OSError as error:
-        raise BundleError(f"{path}: {error.strerror}") from error
+    return read_path(path, parse_grades)
 
 
 def parse_grades(file: IO[bytes], path: str) -> GradeModel:
     """Read and check a grade file that is open, which `path` names in errors."""
-    try:
-        require_within(file.seek(0, os.SEEK_END), LARGEST_BUNDLE_BYTES, "it")
-        with zipfile.ZipFile(file) as archive:
-            manifest = json.loads(read_member(archive, _MANIFEST, _LARGEST_MANIFEST_BYTES))
-            if manifest["format_version"] != FORMAT_VERSION:
-                raise BundleError(
-                    f"{path}: grade format {manifest['format_version']} needs a later release of Handlens"
-                )
-            numbers = read_member(archive, _NUMBERS, LARGEST_BUNDLE_BYTES)
-        if (checksum := manifest.pop("sha256")) != checksum_of(manifest, numbers):
-            raise ValueError("its checksum does not match")
+    with _ZIP.unsealed(file, path) as (manifest, numbers, checksum):
         model = replace(_structured(manifest["model"], numbers), checksum=checksum)
         _require_sound(model)
         for element, found, expected in zip(model.predictable, _test_estimates(model), manifest["test"], strict=True):
             if not np.allclose(found, expected, rtol=0, atol=1e-3 * element.error_of_mean):
                 raise ValueError(f"its test spectrum gives another {element.name} than it did on the workstation")
         return model
-    except BundleError:
-        raise
-    except (*_DAMAGE, OSError, RuntimeError, TypeError, ValueError) as error:
-        raise BundleError(f"{path}: not a usable grade file: {error}") from error
 
 
 def _structured(fields: dict[str, Any], numbers: bytes) -> GradeModel:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from handlens.arrays import Floats
 from handlens.grades import estimate
 from handlens.grades.estimate import Estimates, Grade, rounded
 from handlens.grades.instruments import Levelling, Source
-from handlens.grades.regression import Element
+from handlens.grades.regression import Element, Predictor, Regression
 from handlens.grades.treatments import Space, absorbance_on, water_depth
 
 # How far past the assays an estimate may lie, as a share of their range. One scan varies more than a long interval.
@@ -74,42 +75,49 @@ class GradeModel:
         """By element, the estimates for (n, grid) absorbance and their margins, with nothing withheld."""
         return self._predict({name: space.project(absorbance) for name, space in self.spaces.items()})
 
+    @cached_property
+    def _predictors(self) -> dict[Regression, Predictor]:
+        regressions = (one for element in self.elements for one in element.regressions)
+        return {one: one.predictor(self.spaces[one.treatment].anchors) for one in regressions}
+
     def _predict(self, projected: dict[str, tuple[Floats, Floats]]) -> dict[str, tuple[Floats, Floats]]:
         scores = {treatment: scores for treatment, (scores, _) in projected.items()}
-        return {element.name: element.predict(self.spaces, scores) for element in self.predictable}
+        return {element.name: element.predict(self._predictors, scores) for element in self.predictable}
 
     def _of_one_source(self, source: Source, absorbance: Floats, conditions: list[Condition]) -> list[Estimates]:
         is_own = any(own.took(source) for own in self.sources)
         levelling = None if is_own else next((one for one in self.levellings if one.source.took(source)), None)
-        incomplete = np.isnan(absorbance).any(axis=1)
-        absorbance = np.nan_to_num(absorbance)
-        if levelling:
-            absorbance = levelling.apply(self.grid_nm, absorbance)
-        projected = {name: space.project(absorbance) for name, space in self.spaces.items()}
-        unlike = np.any([space.is_beyond_reach(*projected[name]) for name, space in self.spaces.items()], axis=0)
-        water, predicted = water_depth(self.grid_nm, absorbance), self._predict(projected)
+        faults = {
+            estimate.SATURATED: np.array([condition.saturated for condition in conditions]),
+            estimate.BANDS_MISSING: np.isnan(absorbance).any(axis=1),
+            estimate.OTHER_INSTRUMENT: np.full(len(conditions), not (is_own or levelling)),
+        }
+        predicted = {}
+        if is_own or levelling:
+            absorbance = np.nan_to_num(absorbance)
+            if levelling:
+                absorbance = levelling.apply(self.grid_nm, absorbance)
+            projected = {name: space.project(absorbance) for name, space in self.spaces.items()}
+            limits = [self.water.looking_wet if one.looks_wet else self.water.any_rock for one in conditions]
+            faults[estimate.WET] = water_depth(self.grid_nm, absorbance) > limits
+            beyond = [space.is_beyond_reach(*projected[name]) for name, space in self.spaces.items()]
+            faults[estimate.UNLIKE] = np.any(beyond, axis=0)
+            predicted = self._predict(projected)
         found = []
-        for row, condition in enumerate(conditions):
-            faults = {
-                estimate.SATURATED: condition.saturated,
-                estimate.BANDS_MISSING: incomplete[row],
-                estimate.OTHER_INSTRUMENT: not (is_own or levelling),
-                estimate.WET: water[row] > (self.water.looking_wet if condition.looks_wet else self.water.any_rock),
-                estimate.UNLIKE: unlike[row],
-            }
-            fault = next((reason for reason, holds in faults.items() if holds), None)
+        for row in range(len(conditions)):
+            fault = next((reason for reason, holds in faults.items() if holds[row]), None)
             outcomes: dict[str, Grade | str] = {element.name: estimate.UNPREDICTABLE for element in self.elements}
             for element in self.predictable:
-                values, margins = predicted[element.name]
-                outcomes[element.name] = fault or _grade(element, values[row], margins[row], levelling)
+                outcomes[element.name] = fault or _grade(element, predicted[element.name], row, levelling)
             grades = {name: None if isinstance(one, str) else one for name, one in outcomes.items()}
             withheld = {name: one for name, one in outcomes.items() if isinstance(one, str)}
             found.append(Estimates(grades, withheld, self.identity))
         return found
 
 
-def _grade(element: Element, value: float, margin: float, levelling: Levelling | None) -> Grade | str:
-    """The grade to give, or the reason to give none."""
+def _grade(element: Element, predicted: tuple[Floats, Floats], row: int, levelling: Levelling | None) -> Grade | str:
+    """The grade to give for one row of the estimates and their margins, or the reason to give none."""
+    value, margin = (column[row] for column in predicted)
     if levelling:
         if element.name not in levelling.margins:
             return estimate.POORLY_LEVELLED

@@ -1,12 +1,14 @@
 """One element's estimator: a weighted mean of kernel regressions, and the interval around it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from handlens.arrays import Floats
-from handlens.grades.treatments import Space
+
+Predictor = Callable[[Floats], Floats]
 
 
 def matern(squared_distances: Floats) -> Floats:
@@ -31,15 +33,15 @@ class Regression:
     offset: float
     power: float
     share: float = 1.0
-    _anchor_squares: list[Floats] = field(default_factory=list, init=False, repr=False)
 
-    def predict(self, scores: Floats, anchors: Floats) -> Floats:
-        """The (n,) grades of (n, k) scores."""
+    def predictor(self, anchors: Floats) -> Predictor:
+        """The function from (n, k) scores to their (n,) grades, given the space's anchors."""
         # The anchors stay as they are, shared by every element: a copy under each metric would take a megabyte.
-        if not self._anchor_squares:
-            self._anchor_squares.append(((anchors @ self.metric) ** 2).sum(axis=1))
+        return partial(self._predict, anchors, ((anchors @ self.metric) ** 2).sum(axis=1))
+
+    def _predict(self, anchors: Floats, anchor_squares: Floats, scores: Floats) -> Floats:
         points = scores @ self.metric
-        squares = (points**2).sum(axis=1)[:, None] + self._anchor_squares[0] - 2 * points @ self.metric.T @ anchors.T
+        squares = (points**2).sum(axis=1)[:, None] + anchor_squares - 2 * points @ self.metric.T @ anchors.T
         raised: Floats = matern(squares.clip(0)) @ self.weights + self.offset
         grades: Floats = raised if self.power == 1 else raised.clip(0) ** (1 / self.power)
         return grades
@@ -75,9 +77,11 @@ class Element:
     margin: Margin
     regressions: tuple[Regression, ...]
 
-    def predict(self, spaces: Mapping[str, Space], scores: Mapping[str, Floats]) -> tuple[Floats, Floats]:
+    def predict(
+        self, predictors: Mapping[Regression, Predictor], scores: Mapping[str, Floats]
+    ) -> tuple[Floats, Floats]:
         """The (n,) estimates for scores by treatment, and their margins."""
-        each = [one.predict(scores[one.treatment], spaces[one.treatment].anchors) for one in self.regressions]
+        each = [predictors[one](scores[one.treatment]) for one in self.regressions]
         value, dissent = blend(np.array(each), np.array([one.share for one in self.regressions]))
         return value, self.margin.around(value - self.lowest, dissent)
 

@@ -11,7 +11,7 @@ from typing import IO, Annotated, TypeVar
 from tornado.web import Application
 
 from handlens.errors import InputError
-from handlens.inference.bundle import LARGEST_BUNDLE_BYTES
+from handlens.inference.sealed_zip import LARGEST_SEALED_BYTES
 from handlens.link.protocol import API, LONGEST_POLL_S
 from handlens.store.errors import DamagedError
 from handlens.store.exchange import Cursor, Merged, changes_after, lacking, merge_own
@@ -237,8 +237,8 @@ class _Switching(Handler):
 
 
 def _require_room(context: Context, size_bytes: int) -> None:
-    if size_bytes > LARGEST_BUNDLE_BYTES:
-        raise RefusalError(413, f"the bundle is larger than the limit of {LARGEST_BUNDLE_BYTES:,} bytes")
+    if size_bytes > LARGEST_SEALED_BYTES:
+        raise RefusalError(413, f"the bundle is larger than the limit of {LARGEST_SEALED_BYTES:,} bytes")
     if disk := context.remote.handheld.surroundings.disk:
         disk.require_room(2 * size_bytes)
 
@@ -253,7 +253,7 @@ class _Model(_Switching):
     _upload: IO[bytes] | None = None
 
     def largest_body_bytes(self) -> int:
-        return LARGEST_BUNDLE_BYTES
+        return LARGEST_SEALED_BYTES
 
     def prepare(self) -> None:
         super().prepare()

@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import handlens
-from handlens.inference.bundle import LARGEST_BUNDLE_BYTES, read_bundle
+from handlens.inference.bundle import read_bundle
+from handlens.inference.sealed_zip import LARGEST_SEALED_BYTES
 from handlens.simulation.band_table import synthesise
 
 MODELS = Path(__file__).parents[3] / "models"
@@ -67,7 +68,7 @@ def test_the_released_field_bundle_gives_the_scores_that_it_recorded(tmp_path):
         (lambda manifest, network: network.reverse(), "checksum"),
         (lambda manifest, network: manifest.update(format_version=3), "later release"),
         (lambda manifest, network: manifest.clear(), "not a usable"),
-        (lambda manifest, network: network.extend(bytes(LARGEST_BUNDLE_BYTES)), "limit"),
+        (lambda manifest, network: network.extend(bytes(LARGEST_SEALED_BYTES)), "limit"),
     ],
 )
 def test_an_altered_bundle_is_refused(tmp_path, change, cause):

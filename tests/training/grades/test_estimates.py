@@ -20,7 +20,7 @@ from handlens.grades.estimate import Estimates, Grade, mean_estimates
 from handlens.grades.file import parse_grades
 from handlens.grades.regression import matern
 from handlens.grades.treatments import absorbance_on, squared_distances
-from handlens.inference.bundle import checksum_of
+from handlens.inference.sealed_zip import checksum_of
 from handlens.simulation.band_table import synthesise
 from handlens.simulation.water import wetted
 from handlens.store.scans import ScanStore

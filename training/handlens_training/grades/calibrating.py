@@ -123,10 +123,11 @@ def _calibrate(
         space, own = spaces[candidate.treatment], scores[candidate.treatment]
         for fit, held in folds:
             regression = fit_regression(candidate, space, own, fit, grades, groups, power)
-            of_rows[place, held] = regression.predict(own[held], space.anchors)
+            predict = regression.predictor(space.anchors)
+            of_rows[place, held] = predict(own[held])
             scans = np.flatnonzero(np.isin(samples.row_of_single, held))
             for part in np.array_split(scans, 1 + scans.size // _ROWS_PER_STEP):
-                of_singles[place, part] = regression.predict(singles[candidate.treatment][part], space.anchors)
+                of_singles[place, part] = predict(singles[candidate.treatment][part])
         regressions.append(fit_regression(candidate, space, own, rows, grades, groups, power))
         advance()
 
