@@ -125,7 +125,7 @@ def boundaries(
     check_outputs(outputs, (file for path in inputs for file in (path, *files_read_with(path))), overwrite)
     echo = _echo_or_drop if outputs else click.echo
     units = read_geology_log(own_log) if own_log else None
-    identify = None if no_minerals else _identifier(model, preset, minerals, rules, grades)
+    identify = None if no_minerals else identifier(model, preset, minerals, rules, grades)
     domain_rows, interval_rows, pages, failures, done = [], [], [], list[str](), set[str]()
     for source, load in counted(_holes(files, names, depths, options, failures), "holes", prints=True):
         try:
@@ -177,7 +177,7 @@ def _scanner(
     return partial(scan_hole, min_thickness_m=min_thickness_m)
 
 
-def _identifier(
+def identifier(
     model: str | None, preset: str | None, minerals: str | None, rules: Path | None, grades: Path | None
 ) -> "Callable[..., Sequence[Answer]]":
     """The function that names minerals, with its options checked before any hole is read."""

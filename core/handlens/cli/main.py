@@ -11,6 +11,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _HOMES = {
     "boundaries": "boundaries:boundaries",
+    "campaign": "campaign:campaign",
     "convert": "convert:convert",
     "find": "link:find",
     "identify": "identify:identify",

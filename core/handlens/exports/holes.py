@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -17,12 +18,12 @@ from handlens.identification.composition import SERIES_OF
 from handlens.identification.findings import MOST_MINERALS
 
 TableRow = dict[str, str]
-_INDEX_PREFIX = "index_"
+INDEX_PREFIX = "index_"
 # Every heading that the table of intervals can have, so that a user's column has one name whatever the options.
-_OWN_HEADING = re.compile(
+OWN_HEADING = re.compile(
     r"hole_id|from_m|to_m|simulated|domain|name|scans|flags|cluster|status|assemblage|alteration|indices_withheld"
     r"|estimated_.*|grades_withheld|grade_model"
-    rf"|(mineral|group|confidence|share)_\d|{_INDEX_PREFIX}.*|{'|'.join(series.key for series in SERIES_OF.values())}",
+    rf"|(mineral|group|confidence|share)_\d|{INDEX_PREFIX}.*|{'|'.join(series.key for series in SERIES_OF.values())}",
     re.IGNORECASE,
 )
 
@@ -47,13 +48,13 @@ def domain_rows(log: HoleLog) -> list[TableRow]:
             "top_change": log.changes[place - 1].summary if top else "",
             "flags": " ".join(domain.answer.flags) if domain.answer else "",
         }
-        rows.append(row | _mineral_cells(domain.answer) | ({"assemblage": domain.label} if domain.answer else {}))
+        rows.append(row | mineral_cells(domain.answer) | ({"assemblage": domain.label} if domain.answer else {}))
     return rows
 
 
 def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableRow]:
     hole, rows = log.hole, []
-    headings = free_headings(hole.columns, lambda name: _OWN_HEADING.fullmatch(name.strip()))
+    headings = free_headings(hole.columns, lambda name: OWN_HEADING.fullmatch(name.strip()))
     for number, domain in enumerate(log.domains, 1):
         for place in domain.rows:
             found = log.intervals[place] if log.intervals else None
@@ -66,13 +67,17 @@ def interval_rows(log: HoleLog, clusters: Clusters | None = None) -> list[TableR
             row |= {"scans": str(hole.scans[place]), "flags": " ".join(dict.fromkeys(flags))}
             row |= {"cluster": str(clusters.labels[place] or "")} if clusters else {}
             theirs = {as_text(headings[heading]): own_cell(cells[place]) for heading, cells in hole.columns.items()}
-            rows.append(row | _mineral_cells(found) | theirs)
+            rows.append(row | mineral_cells(found) | theirs)
     return rows
 
 
-def write_table(rows: list[TableRow], path: Path) -> None:
-    names = dict.fromkeys(name for row in rows for name in row)
-    indices = sorted(name for name in names if name.startswith(_INDEX_PREFIX))
+def write_table(rows: Iterable[TableRow], path: Path, headings: Iterable[str] | None = None) -> None:
+    """Write rows with the indices last. Given all of their `headings`, it takes them one at a time."""
+    if headings is None:
+        rows = list(rows)
+        headings = (name for row in rows for name in row)
+    names = dict.fromkeys(headings)
+    indices = sorted(name for name in names if name.startswith(INDEX_PREFIX))
     with whole_text_file(path) as file:
         writer = csv.DictWriter(file, [name for name in names if name not in indices] + indices)
         writer.writeheader()
@@ -84,7 +89,7 @@ def _place(log: HoleLog, from_m: float, to_m: float) -> TableRow:
     return {"hole_id": as_text(log.hole.name), "from_m": top, "to_m": base}
 
 
-def _mineral_cells(found: Answer | None) -> TableRow:
+def mineral_cells(found: Answer | None) -> TableRow:
     if not found:
         return {}
     cells = {"status": found.status, "assemblage": "not sampled" if found.status == "not_sampled" else found.label}
@@ -98,4 +103,4 @@ def _mineral_cells(found: Answer | None) -> TableRow:
     cells["alteration"] = as_text(found.alteration.suggestion) if found.alteration else ""
     cells["indices_withheld"] = as_text(reasons_in_words(found.scalars_withheld))
     cells |= {heading: as_cell(value) for heading, value in found.estimates.to_row().items()}
-    return cells | {as_text(f"{_INDEX_PREFIX}{name}"): f"{value:.5g}" for name, value in found.scalars.items()}
+    return cells | {as_text(f"{INDEX_PREFIX}{name}"): f"{value:.5g}" for name, value in found.scalars.items()}

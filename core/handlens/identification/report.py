@@ -76,13 +76,13 @@ def describe_scalars(
     def measured(name: str) -> str:
         decimals = min(3, max(0, 1 - math.floor(math.log10(max(errors[name], 1e-3)))))
         value = f"{values[name]:.{decimals}f} ± {max(errors[name], 1e-3):.{decimals}f}"
-        return {"position": f"{value} nm", "depth": f"depth {value}"}.get(_title_and_part(name)[1], value)
+        return {"position": f"{value} nm", "depth": f"depth {value}"}.get(title_and_part(name)[1], value)
 
     lines: dict[str, tuple[str, list[str]]] = {}
     for name in values:
-        title, part = _title_and_part(name)
+        title, part = title_and_part(name)
         lines.setdefault(name[:-1] if part else name, (title, []))[1].append(measured(name))
-    classes = [(_title_and_part(name)[0], words) for name, words in (composition or {}).items()]
+    classes = [(title_and_part(name)[0], words) for name, words in (composition or {}).items()]
     return [(title, ", ".join(parts)) for title, parts in lines.values()] + classes
 
 
@@ -90,13 +90,13 @@ def describe_withheld(reasons: Mapping[str, str]) -> list[str]:
     """One phrase for each reason, such as "Al-OH, Illite maturity: kaolin and white mica share the band"."""
     titles: dict[str, dict[str, None]] = {}
     for name, reason in reasons.items():
-        title, part = _title_and_part(name)
+        title, part = title_and_part(name)
         is_whole = not part or reasons.get(name[:-1] + "W") == reasons.get(name[:-1] + "D")
         titles.setdefault(reason, {})[title if is_whole else f"{title} {part}"] = None
     return [f"{', '.join(listed)}: {reason}" for reason, listed in titles.items()]
 
 
-def _title_and_part(name: str) -> tuple[str, str]:
+def title_and_part(name: str) -> tuple[str, str]:
     """The part is "position" or "depth" for a band, and otherwise empty."""
     part = {"W": "position", "D": "depth"}.get(name[-1], "")
     if name.startswith(OWN_PREFIX):

@@ -22,6 +22,10 @@ class Model:
         if (self.network.input_size, self.network.output_size) != (bundle.preprocessing.size, bundle.outputs.size):
             raise BundleError("the network does not fit the bundle's preprocessing and class list")
 
+    def __reduce__(self) -> tuple[type["Model"], tuple[Bundle]]:
+        # Another process loads the network anew, as the runtime cannot be pickled.
+        return Model, (self.bundle,)
+
 
 def load_model(name_or_path: str | os.PathLike[str] | None = None) -> Model:
     """Load a shipped model by name, or a bundle by its path. A shipped model is loaded once."""

@@ -27,12 +27,16 @@ class DemoFiles:
     grid: str
 
 
+def demo_files(folder: Path) -> DemoFiles:
+    paths = {name: folder / f"{name}.csv" for name in ("collars", "surveys", "assays", "geology", "codes")}
+    return DemoFiles(store=folder / STORE_NAME, grid=GRID, **paths)
+
+
 def write_demo(folder: Path) -> DemoFiles:
     """Write a scan store and the tables that go with it, the same each time. No file is replaced."""
-    paths = {name: folder / f"{name}.csv" for name in ("collars", "surveys", "assays", "geology", "codes")}
-    files = DemoFiles(store=folder / STORE_NAME, grid=GRID, **paths)
+    files = demo_files(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    for path in (files.store, *paths.values()):
+    for path in (files.store, files.collars, files.surveys, files.assays, files.geology, files.codes):
         check_output(path, overwrite=False)
     random = np.random.default_rng(_SEED)
     write_store(files.store, random)

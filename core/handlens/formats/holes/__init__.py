@@ -90,13 +90,14 @@ def _stored_holes(file: Path) -> Iterator[tuple[str, Callable[[], Hole]]]:
     """A store's holes. Once damage is met they come from its sound records, with a note that says so."""
     notes: list[str] = []
 
-    def load(name: str) -> Hole:
-        hole = despite_damage(file, partial(stored_hole, name=name), notes.append)
-        return replace(hole, notes=(*hole.notes, *notes[-1:]))
-
     if not (names := despite_damage(file, ScanStore.hole_names, notes.append)):
         raise InputError("the store has no scans that were taken in hole mode")
-    return ((name, partial(load, name)) for name in names)
+    return ((name, partial(_load_stored, file, name, notes)) for name in names)
+
+
+def _load_stored(file: Path, name: str, notes: list[str]) -> Hole:
+    hole = despite_damage(file, partial(stored_hole, name=name), notes.append)
+    return replace(hole, notes=(*hole.notes, *notes[-1:]))
 
 
 def _read_table(file: Path, options: ReadOptions) -> list[Samples]:

@@ -19,6 +19,7 @@ from handlens.formats.tables.depth_units import (
 _OF = "(?:depth|sample|samp|interval|geol|lith|litho|md|m|teufe|tiefe|profundidade?|profondeur)?"
 _IN = f"(?:(?:in)?({UNIT}))?(?:bgl|bgs|bsf|md|below(?:surface|collar|ground))?"
 _HOLE = "(?:drill|bore)?hole|[bd]h|ddh|collar|well|boring|sondaje|furo|bohrung|forage"
+HOLE_HEADING = f"(?:{_HOLE})(?:id|name|no|nr|number|code)?"
 _ROLES = {
     "from": re.compile(f"{_OF}(?:from|top|start|de|desde|von)(?:depth)?{_IN}"),
     "to": re.compile(f"{_OF}(?:to|base|bottom|end|até|hasta|bis|à)(?:depth)?{_IN}"),
@@ -31,7 +32,7 @@ _ROLES = {
     "length": re.compile(
         f"(?:sample|interval|unit|layer)?(?:length|thickness|thick|mächtigkeit|espesor|épaisseur){_IN}"
     ),
-    "hole": re.compile(f"(?:{_HOLE})(?:id|name|no|nr|number|code)?"),
+    "hole": re.compile(HOLE_HEADING),
     "site": re.compile("siteid"),
     "unit": re.compile("units|depthunits?|(?:depth)?uom"),
     "maybe_unit": re.compile("unit|einheit|unité|unidade?"),  # or a unit of rock, whose code may be FT

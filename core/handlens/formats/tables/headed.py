@@ -83,12 +83,12 @@ def read_headed(file: Path, roles: Roles, needed: Sequence[set[str]], lacking: s
             body = [row for row in rows if row.cells != header.cells]
             for row in body:
                 padded(row, len(header.cells))
-            return HeadedTable(titles, header, body, _columns(header, roles))
+            return HeadedTable(titles, header, body, columns_by_role(header, roles))
         titles.append(header)
     raise InputError(lacking)
 
 
-def _columns(header: Row, roles: Roles) -> dict[str, int]:
+def columns_by_role(header: Row, roles: Roles) -> dict[str, int]:
     labels, columns = list(map(plain_label, header.cells)), dict[str, int]()
     for role, patterns in roles.items():
         free = [(at, label) for at, label in enumerate(labels) if at not in columns.values()]

@@ -1,8 +1,8 @@
 """Units that holes share: like domains get one code, colour and description in every hole."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from handlens.holes.finding.shapes import shape_matrix
 from handlens.holes.units.grouping import UNGROUPED, group_domains
 from handlens.holes.units.naming import describe_units
 from handlens.holes.units.prints import GRID_NM, DomainPrint, HolePrint, print_of
-from handlens.holes.units.unit import KnownUnit, Unit
+from handlens.holes.units.unit import KnownUnit, Unit, code_of
 
 __all__ = ["KnownUnit", "Unit", "Units", "share_units"]
 
@@ -30,7 +30,11 @@ class Units:
 
 
 def share_units(
-    logs: Sequence[HoleLog | HolePrint], *, codes: Sequence[UnitCode] = (), known: Sequence[KnownUnit] | None = None
+    logs: Sequence[HoleLog | HolePrint],
+    *,
+    codes: Sequence[UnitCode] = (),
+    known: Sequence[KnownUnit] | None = None,
+    names: Mapping[str, str] | None = None,
 ) -> Units:
     """Sort the domains of logged holes into units.
 
@@ -41,6 +45,7 @@ def share_units(
         logs: From `log_hole`. Units are numbered as they are first met, down each hole in turn.
         codes: The company's list, which gives a named unit its colour and meaning.
         known: The units of an earlier call.
+        names: Names for whole units, by code. They are remembered in `known`, and "" takes one back.
     """
     prints, known = [one if isinstance(one, HolePrint) else print_of(one) for one in logs], known or ()
     domains = [domain for one in prints for domain in one.domains]
@@ -50,13 +55,15 @@ def share_units(
     for number, domain in zip(numbers, domains, strict=True):
         members[number].append(domain)
     members.pop(UNGROUPED, None)
-    units = describe_units(members, {number: one.name for number, one in enumerate(known)}, codes)
-    of_domains = iter(map(units.get, numbers))
     earlier = dict(enumerate(known))
+    given = {code_of(number): one.name for number, one in earlier.items()} | dict(names or {})
+    units = describe_units(members, given, codes)
+    of_domains = iter(map(units.get, numbers))
+    remembered = (_remembered(members[number], earlier.get(number)) for number in sorted({*members, *earlier}))
     return Units(
         [[next(of_domains) for _ in one.domains] for one in prints],
         [units[number] for number in sorted(units)],
-        [_remembered(members[number], earlier.get(number)) for number in sorted({*members, *earlier})],
+        [replace(one, name=given.get(code_of(number), "")) for number, one in enumerate(remembered)],
         (float(GRID_NM[bins][0]), float(GRID_NM[bins][-1])) if units else None,
     )
 
@@ -106,4 +113,4 @@ def _remembered(domains: list[DomainPrint], earlier: KnownUnit | None) -> KnownU
         return earlier
     examples = np.array([domain.spectrum for domain in domains[:: -(-len(domains) // _EXAMPLES_KEPT)]])
     digests = frozenset(domain.digest for domain in domains)
-    return KnownUnit(examples, digests | earlier.digests, earlier.name) if earlier else KnownUnit(examples, digests)
+    return KnownUnit(examples, digests | earlier.digests if earlier else digests)

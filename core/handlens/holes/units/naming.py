@@ -17,15 +17,15 @@ _VOTES, _INDICES_SHOWN = 41, 2
 
 
 def describe_units(
-    members: Mapping[int, list[DomainPrint]], given_names: Mapping[int, str], codes: Sequence[UnitCode]
+    members: Mapping[int, list[DomainPrint]], given_names: Mapping[str, str], codes: Sequence[UnitCode]
 ) -> dict[int, Unit]:
-    """Describe the units that have these domains, by number."""
+    """Describe the units that have these domains, by number. `given_names` are by code."""
     answers = {number: _agreed(domains) for number, domains in members.items()}
     units = {}
     for number, domains in members.items():
         description = _description(answers[number], [one for at, one in answers.items() if one and at != number])
         unit = Unit(code_of(number), colour_of(number), description)
-        units[number] = _named(unit, domains, given_names.get(number, ""), codes)
+        units[number] = _named(unit, domains, given_names.get(unit.code, ""), codes)
     return units
 
 

@@ -1,0 +1,50 @@
+"""Carrying assays and logs from their own intervals to others."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from handlens.arrays import Floats, Ints
+
+_LEAST_COVER = 0.5
+_TOUCHING_M = 1e-6
+
+
+class Overlaps:
+    """How far each source interval, in any order, overlaps each of some ascending target intervals."""
+
+    def __init__(self, from_m: Floats, to_m: Floats, source_from_m: Floats, source_to_m: Floats) -> None:
+        first = to_m.searchsorted(source_from_m + _TOUCHING_M)
+        counts = (from_m.searchsorted(source_to_m - _TOUCHING_M) - first).clip(0)
+        self._source: Ints = np.repeat(np.arange(len(counts)), counts)
+        self._target: Ints = np.arange(counts.sum()) + np.repeat(first - (counts.cumsum() - counts), counts)
+        tops_m = np.maximum(from_m[self._target], source_from_m[self._source])
+        self._shared_m = np.minimum(to_m[self._target], source_to_m[self._source]) - tops_m
+        self._lengths_m = to_m - from_m
+
+    def mean(self, values: Floats) -> Floats:
+        """Each target's mean by length, or NaN where less than half of it has a value."""
+        known, count = np.isfinite(values)[self._source], len(self._lengths_m)
+        covered_m = np.bincount(self._target, self._shared_m * known, count)
+        sums = np.bincount(self._target, self._shared_m * np.nan_to_num(values)[self._source], count)
+        means: Floats = sums / np.where(covered_m >= _LEAST_COVER * self._lengths_m - _TOUCHING_M, covered_m, np.nan)
+        return means
+
+    def longest(self, texts: Sequence[str]) -> list[str]:
+        """The text that covers most of each target."""
+        return [max(lengths_m, key=lengths_m.__getitem__, default="") for lengths_m in self.lengths_by(texts)]
+
+    def joined(self, texts: Sequence[str]) -> list[str]:
+        """Each target's distinct texts, as one."""
+        return [" | ".join(lengths_m) for lengths_m in self.lengths_by(texts)]
+
+    def lengths_by(self, texts: Sequence[str]) -> Iterator[Counter[str]]:
+        """For each target, the length that has each text."""
+        lengths_m = [Counter[str]() for _ in self._lengths_m]
+        for source, target, shared_m in zip(
+            *(a.tolist() for a in (self._source, self._target, self._shared_m)), strict=True
+        ):
+            if texts[source]:
+                lengths_m[target][texts[source]] += shared_m
+        return iter(lengths_m)

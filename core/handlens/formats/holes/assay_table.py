@@ -1,0 +1,66 @@
+"""A table of assays by hole and depth, with all of its columns."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from handlens.arrays import Floats
+from handlens.errors import InputError
+from handlens.formats.delimited import Row, cell_of
+from handlens.formats.holes.assays import numbers_in
+from handlens.formats.tables.depth_table import DepthTable, depth_tables
+from handlens.formats.tables.hole_names import filled_down
+from handlens.formats.tables.own_columns import OwnColumns, as_columns
+
+
+@dataclass(frozen=True, eq=False)
+class HoleAssays:
+    """One hole's rows. Every column is in `texts` as it was written, and those of quantities are in `values` too."""
+
+    from_m: Floats
+    to_m: Floats
+    texts: dict[str, list[str]]
+    values: dict[str, Floats]
+
+
+def read_assay_table(file: Path) -> dict[str | None, HoleAssays]:
+    """Read a table's assays by hole, which is None if it names none. Standards and blanks have no depth, and no row."""
+    try:
+        tables = depth_tables(file)
+        sheets = [sheet for sheet in tables if re.search("assay|geochem|xrf", sheet, re.I)] or list(tables)
+        if len(sheets) > 1:
+            raise InputError(f"the sheets {sheets[0]!r} and {sheets[1]!r} both have depths; name the right one Assays")
+        return _by_hole(tables[sheets[0]])
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
+
+
+def _by_hole(table: DepthTable) -> dict[str | None, HoleAssays]:
+    columns, rows = table
+    if (at := columns.hole) is not None:
+        named = zip(rows, filled_down(table.cells(at)), strict=True)
+        rows = [Row(row.line, [*row.cells[:at], name, *row.cells[at + 1 :]]) for row, name in named]
+    rows = [row for row in rows if columns.has_depth(row)]
+    places = [columns.place(row) for row in rows]
+    pairs_m = np.array([place[1:] for place in places]).reshape(-1, 2)
+    if not (pairs_m[:, 1] > pairs_m[:, 0]).any():
+        raise InputError("assays need rows with a from and a to")
+    own = OwnColumns(columns.header, columns.others(), columns.decimal_commas)
+    texts, commas = as_columns([own.of(row) for row in rows]), "decimal" if columns.decimal_commas else None
+    cells = {heading: [(row.line, cell_of(row, at)) for row in rows] for at, heading in own.headings.items()}
+    read = {heading: numbers_in(heading, lines, commas) for heading, lines in cells.items()}
+    values = {heading: column for heading, column in read.items() if column is not None}
+    of_hole: dict[str | None, list[int]] = {}
+    for number in np.argsort(pairs_m[:, 0], kind="stable").tolist():
+        of_hole.setdefault(places[number][0], []).append(number)
+    return {
+        hole: HoleAssays(
+            pairs_m[numbers, 0],
+            pairs_m[numbers, 1],
+            {heading: [cells[number] for number in numbers] for heading, cells in texts.items()},
+            {heading: column[numbers] for heading, column in values.items()},
+        )
+        for hole, numbers in of_hole.items()
+    }
