@@ -55,10 +55,7 @@ def drift_chart(standards: Sequence[Judged], drifts: Sequence[Drift]) -> str:
         for panel in axes:
             panel.spines[["top", "right"]].set_visible(False)
             if is_timed:
-                panel.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=9))
-                panel.xaxis.set_major_formatter(
-                    ConciseDateFormatter(locator, formats=_TICKS, zero_formats=_ROUND_TICKS)
-                )
+                _date_ticks(panel)
             else:
                 panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         if is_timed and np.ptp(places) == 0:
@@ -139,6 +136,12 @@ def _add_legend(figure: Figure, *axes: Axes) -> None:
     entries = {label: line for panel in axes for line, label in zip(*panel.get_legend_handles_labels(), strict=True)}
     if 0 < len(entries) <= _MOST_IN_A_LEGEND:
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=4, frameon=False, handletextpad=0)
+
+
+def _date_ticks(panel: Axes) -> None:
+    locator = AutoDateLocator(minticks=3, maxticks=9)  # type: ignore[no-untyped-call]
+    words = ConciseDateFormatter(locator, formats=_TICKS, zero_formats=_ROUND_TICKS)  # type: ignore[no-untyped-call]
+    panel.xaxis.set(major_locator=locator, major_formatter=words)
 
 
 def _days(times: Sequence[datetime | None]) -> Floats:

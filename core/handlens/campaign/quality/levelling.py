@@ -14,19 +14,20 @@ import numpy as np
 from handlens.arrays import Floats
 from handlens.campaign.quality.records import UNUSABLE, Standard
 from handlens.campaign.quality.regridding import around, on_grid, shared_grid, stacked, without_gaps
-from handlens.campaign.quality.standards import Judged, Outcome, standard_key
+from handlens.campaign.quality.standards import SHALLOWEST_BAND, Judged, Outcome, standard_key
 from handlens.campaign.quality.transfer import Transfer, fit_transfer
 from handlens.errors import InputError
 from handlens.holes.hole import ROWS_PER_STEP
 from handlens.spectra import indices
 from handlens.spectra.hull import upper_hull
+from handlens.spectra.resample import blur
 
 Region = tuple[int, int]
 # Each has a transfer of its own, since an instrument's resolution changes along its range.
 _FERRIC, _SULFATE, _WATER, _HYDROXYL = (690, 1300), (1350, 1840), (1830, 2060), (2060, 2480)
 _REGION_OF_BAND = {"ferric": _FERRIC, "1900": _WATER} | dict.fromkeys(("1480", "1550", "1760"), _SULFATE)
 _NARROWEST_REGION_NM = 120
-_SHALLOWEST_BAND = 0.02
+_SMOOTHING_NM = 12.0
 _FEWEST_STANDARDS, _MOST_FOLDS = 2, 6
 # Instruments that differ by a smaller blur are alike, and the one with more scans is the reference.
 _CLEARLY_COARSER_NM = 6.0
@@ -39,6 +40,10 @@ class _Index(NamedTuple):
     region: Region
     tolerance: float
     is_relative: bool = False
+
+    def miss(self, values: Floats, wanted: Floats) -> Floats:
+        miss: Floats = np.abs(values / wanted - 1 if self.is_relative else values - wanted)
+        return miss
 
 
 def _part(band: Callable[[Floats, Floats], tuple[Floats, Floats]], part: int) -> indices.Formula:
@@ -53,7 +58,8 @@ def _band_indices() -> Iterator[tuple[str, _Index]]:
         yield f"{name}D", _Index(_part(band, 1), region, 0.1, is_relative=True)
 
 
-INDICES = dict(_band_indices()) | {
+_BAND_INDICES = dict(_band_indices())
+INDICES = _BAND_INDICES | {
     "ISM": _Index(indices.illite_maturity, (_WATER[0], 2310), 0.2, is_relative=True),
     "Kx": _Index(indices.kaolinite_crystallinity, _HYDROXYL, 0.02),
     "kaolin_composition": _Index(indices.kaolin_composition, _HYDROXYL, 0.02),
@@ -174,7 +180,7 @@ class _Shared:
             shared = f"only the standard {levelling.standards[0]}" if self._scans else "no standard"
             levelling.refusal = f"they share {shared}, and {_FEWEST_STANDARDS} are needed"
             return levelling
-        given = [_usually_given(own) & _usually_given(other) for own, other in self._scans]
+        given = [_usually_shown(own) & _usually_shown(other) for own, other in self._scans]
         regions: dict[Region, _Means] = {}
         for name, index in INDICES.items():
             if rows := [row for row, names in enumerate(given) if name in names]:
@@ -207,7 +213,7 @@ class _Means:
             self._own, self._reference = np.swapaxes(means, 0, 1)
             self._own_nm, self.reference_nm = (self._bands_of(side[-1]) for side in scans[0])
             depths = 1 - (self._reference / upper_hull(self.grid_nm, self._reference)).min(axis=1)
-            self._with_bands = np.flatnonzero(depths > _SHALLOWEST_BAND).tolist()
+            self._with_bands = np.flatnonzero(depths > SHALLOWEST_BAND).tolist()
         self.can_fit = len(self._with_bands) >= _FEWEST_STANDARDS
 
     @cached_property
@@ -219,14 +225,18 @@ class _Means:
         if not self._is_covered:
             return []
         index = INDICES[name]
-        wanted = index.formula(self.reference_nm, on_grid(self.grid_nm, self._reference[rows], self.reference_nm))
-        raw = index.formula(self._own_nm, on_grid(self.grid_nm, self._own[rows], self._own_nm))
-        levelled = index.formula(self.reference_nm, self._held_out[rows]) if self.can_fit else raw * np.nan
-        if not (read := np.isfinite(wanted + raw)).any():
+        wanted = self._read(index, self._reference[rows], self.reference_nm)
+        raw = self._read(index, self._own[rows], self._own_nm)
+        read = np.isfinite(wanted + raw)
+        if name in _BAND_INDICES:  # noise alone places a faint band
+            read &= self._read(INDICES[f"{name[:-1]}D"], self._reference[rows], self.reference_nm) > SHALLOWEST_BAND
+        if not read.any():
             return []
-        before, after = (
-            np.abs(got - wanted)[read] / (wanted[read] if index.is_relative else 1) for got in (raw, levelled)
-        )
+        before, after = index.miss(raw, wanted)[read], np.full(read.sum(), np.nan)
+        if self.can_fit:
+            # Or the noise in a band's lowest three samples would refuse a sound transfer.
+            pair = (blur(self.grid_nm, side[rows], _SMOOTHING_NM) for side in (self._held_out, self._reference))
+            after = index.miss(*(self._read(index, side, self.reference_nm) for side in pair))[read]
         worst = names[np.array(rows)[read][after.argmax()]]
         rms_before, rms_after = (float(np.sqrt(np.mean(miss**2))) for miss in (before, after))
         return [Trial(name, int(read.sum()), rms_before, rms_after, worst)]
@@ -234,12 +244,15 @@ class _Means:
     @cached_property
     def _held_out(self) -> Floats:
         """Each standard as the reference should see it, by a transfer that was fitted to others."""
-        seen = self.transfer.apply(self.grid_nm, self._own, self.reference_nm)
+        seen = self.transfer.apply(self.grid_nm, self._own, self.grid_nm)
         for fold in range(min(_MOST_FOLDS, len(self._with_bands))):
             rows = self._with_bands[fold::_MOST_FOLDS]
             transfer = self._fit(sorted({*self._with_bands} - {*rows}))
-            seen[rows] = transfer.apply(self.grid_nm, self._own[rows], self.reference_nm)
+            seen[rows] = transfer.apply(self.grid_nm, self._own[rows], self.grid_nm)
         return seen
+
+    def _read(self, index: _Index, spectra: Floats, axis_nm: Floats) -> Floats:
+        return index.formula(axis_nm, on_grid(self.grid_nm, spectra, axis_nm))
 
     def _fit(self, rows: list[int]) -> Transfer:
         return fit_transfer(self.grid_nm, self._own[rows], self._reference[rows])
@@ -248,12 +261,8 @@ class _Means:
         return standard.spectrum.wavelength_nm[around(standard.spectrum.wavelength_nm, self.grid_nm)]
 
 
-def _usually_given(scans: Sequence[Standard]) -> set[str]:
-    """The indices that half of a standard's scans give. Noise places a faint band, so its position is no test."""
-    counts = Counter(
-        name
-        for values in (one.answer.scalars for one in scans)
-        for name in values
-        if not name.endswith("W") or values.get(f"{name[:-1]}D", 1) >= _SHALLOWEST_BAND
-    )
+def _usually_shown(scans: Sequence[Standard]) -> set[str]:
+    """The indices that half of a standard's scans give. A band that is withheld as two minerals' tests just as well."""
+    counts = Counter(name for one in scans for name in one.answer.scalars)
+    counts.update(name for one in scans for name in one.answer.scalars_withheld if name in _BAND_INDICES)
     return {name for name, count in counts.items() if 2 * count >= len(scans)}

@@ -14,6 +14,7 @@ import numpy as np
 from handlens.arrays import Floats
 from handlens.campaign.quality.records import UNUSABLE, Run, Standard
 from handlens.campaign.quality.regridding import shared_grid, stacked, without_continuum
+from handlens.spectra import indices
 from handlens.spectra.indices import WINDOWS_NM
 from handlens.spectra.resample import blur
 
@@ -23,8 +24,9 @@ _MOST_DEVIATIONS = 4
 _BASELINE_SCANS = 5
 # The median difference between two normal values, in standard deviations.
 _MEDIAN_STEP = 0.954
-# Humidity changes the water band, and the ferric band is too broad to place.
-_STEADY_BANDS = [band for band in WINDOWS_NM if band not in ("1900", "ferric")]
+# Humidity changes the water bands, and the ferric band is too broad to place.
+_STEADY_BANDS = ("1480", "1760", "2200", "2250", "2320", "2350")
+SHALLOWEST_BAND = 0.02
 _FURTHEST_NM, _FLANK_NM, _NARROWEST_NM = 15, 25, 40
 _TRIAL_SHIFTS_NM = np.linspace(-_FURTHEST_NM, _FURTHEST_NM, 601)
 # Or a scan would match its own noise in the baseline.
@@ -119,13 +121,20 @@ def _judge_series(scans: Sequence[Standard], groups_of_others: set[str | None]) 
 
 
 def _deepest_band(scans: Sequence[Standard]) -> tuple[str, Floats]:
-    """The band that is usually deepest, with a grid around it, or no name if there is none."""
-    readings = [one.answer.scalars for one in scans]
-    depths = {band: np.median([values.get(f"{band}D", 0) for values in readings]) for band in _STEADY_BANDS}
-    band = max(depths, key=depths.__getitem__)
-    (low_nm, high_nm), reach_nm = WINDOWS_NM[band], _FLANK_NM + _FURTHEST_NM
-    grid_nm = shared_grid([one.spectrum for one in scans], low_nm - reach_nm, high_nm + reach_nm)
-    return band if depths[band] and grid_nm.size >= _NARROWEST_NM + 2 * _FURTHEST_NM else "", grid_nm
+    """The band that is deepest in the first scans, whichever minerals share it, with a grid around it.
+
+    It has no name if there is none.
+    """
+    spectra, reach_nm = [one.spectrum for one in scans], _FLANK_NM + _FURTHEST_NM
+    deepest, found = SHALLOWEST_BAND, ("", np.empty(0))
+    for name in _STEADY_BANDS:
+        grid_nm = shared_grid(spectra, WINDOWS_NM[name][0] - reach_nm, WINDOWS_NM[name][1] + reach_nm)
+        if grid_nm.size >= _NARROWEST_NM + 2 * _FURTHEST_NM:
+            smooth = blur(grid_nm, stacked(spectra[:_BASELINE_SCANS], grid_nm), _SMOOTHING_NM)
+            depth = float(np.median(np.nan_to_num(indices.band(name, grid_nm, smooth)[1])))
+            if depth > deepest:
+                deepest, found = depth, (name, grid_nm)
+    return found
 
 
 def _match(grid_nm: Floats, spectra: Floats, first: slice) -> tuple[Floats, Floats, Floats]:
