@@ -21,8 +21,9 @@ from handlens.arrays import Floats
 from handlens.formats.usgs_library import UsgsLibrary
 from handlens.identification.findings import Scalars
 from handlens.identification.minerals import group_of
-from handlens.identification.readings import Spectrum
-from handlens.identification.scalars import Found, measure_scalars
+from handlens.identification.scalars.found import Found, Rock
+from handlens.identification.scalars.measuring import measure_scalars
+from handlens.identification.scalars.readings import Scans
 from handlens.simulation.water import wetted
 from handlens.spectra.hull import upper_hull
 from handlens.spectra.noise import estimate_noise
@@ -93,9 +94,8 @@ def specimens(data: Path) -> list[Specimen]:
 
 def measure(wavelength_nm: Floats, reflectance: Floats, shares: dict[str, float], *flags: str) -> Scalars:
     minerals = [Found(name, group_of(name), share) for name, share in shares.items()]
-    return measure_scalars(
-        minerals, Spectrum(wavelength_nm, reflectance, estimate_noise(wavelength_nm, reflectance), 1), flags
-    )
+    scans = Scans(wavelength_nm, reflectance[None], estimate_noise(wavelength_nm, reflectance[None]), 1)
+    return measure_scalars([Rock(minerals, flags)], scans)[0]
 
 
 def with_indices(data: Path) -> list[Specimen]:

@@ -268,7 +268,7 @@ def test_a_model_for_one_instrument_declines_a_shorter_range(usgs_zip):
 
 def test_a_mineral_without_a_reference_curve_shows_the_scan_s_own_bands():
     reflectance = 0.6 * np.exp(-band_shapes(NM, np.array([1392.0, 2126, 2318]), np.array(40.0)).sum(axis=1) / 5)
-    bands = measure_evidence("garnierite", NM, reflectance, 0.001)
+    (bands,) = measure_evidence("garnierite", NM, reflectance[None], np.array([0.001]))
     assert [band.position_nm for band in bands] == pytest.approx([1392, 2126, 2318], abs=1)
     assert [band.depth for band in bands] == pytest.approx([1 - np.exp(-0.2)] * 3, abs=0.01)
     assert {band.reference_nm for band in bands} == {None}

@@ -12,7 +12,7 @@ from handlens.identification.minerals import IRON_MINERALS, RARE_EARTHS, is_in
 from handlens.simulation.band_table import materials, synthesise
 from handlens.spectra.bands import measure_band
 from handlens.spectra.hull import hull_quotient
-from handlens.spectra.resample import measured_at
+from handlens.spectra.resample import interpolated, measured_at
 
 _REFERENCE_STEP_NM = 2.0
 _REFERENCE_NM = np.arange(700.0, 2481.0, _REFERENCE_STEP_NM)
@@ -21,13 +21,14 @@ _REACHES_NM, _IRON_REACHES_NM = (20.0, 28.0, 40.0, 56.0, 80.0), (180.0, 300.0)
 _WAVELENGTH_SLACK_NM = 12.0
 
 
-def measure_evidence(mineral: str, wavelength_nm: Floats, reflectance: Floats, noise: float) -> list[Band]:
-    """The mineral's main bands within the measured range, from short to long."""
+def measure_evidence(mineral: str, wavelength_nm: Floats, spectra: Floats, noise: Floats) -> list[list[Band]]:
+    """The mineral's main bands in each of (n, bands) spectra, within the measured range and from short to long."""
     if mineral == RARE_EARTHS:
-        return [Band(mineral, *band) for band in rare_earths.measure_bands(wavelength_nm, reflectance)]
+        return [[Band(mineral, *band) for band in rare_earths.measure_bands(wavelength_nm, one)] for one in spectra]
     if mineral not in materials():
-        return _deepest_bands(mineral, wavelength_nm, reflectance, noise)
-    bands, references = [], _reference_bands(mineral)
+        return [_deepest_bands(mineral, wavelength_nm, *one) for one in zip(spectra, noise.tolist(), strict=True)]
+    evidence: list[list[Band]] = [[] for _ in spectra]
+    references = _reference_bands(mineral)
     if is_in(mineral, "iron oxide"):
         # Beside the ferric band the rest are faint, and what a scan shows there is another mineral's.
         references = [band for band in references if wavelength_nm[0] + 20 < band[0] < 1300] or references
@@ -36,13 +37,12 @@ def measure_evidence(mineral: str, wavelength_nm: Floats, reflectance: Floats, n
             continue
         if np.abs(wavelength_nm - reference_nm).min() > 16:
             continue  # in a gap
-        position_nm, depth = _deepest_near(wavelength_nm, reflectance, reference_nm, reach_nm)
-        smallest = max(0.003, 4 * noise / float(np.interp(reference_nm, wavelength_nm, reflectance)))
-        if depth > smallest:
-            bands.append(Band(mineral, reference_nm, round(position_nm, 1), round(depth, 3)))
-        else:
-            bands.append(Band(mineral, reference_nm, None, None))
-    return bands
+        position_nm, depth = _deepest_near(wavelength_nm, spectra, reference_nm, reach_nm)
+        level = interpolated(wavelength_nm, spectra, np.array([reference_nm]))[:, 0]
+        is_seen, unseen = depth > np.maximum(0.003, 4 * noise / level), Band(mineral, reference_nm, None, None)
+        for bands, seen, at_nm, deep in zip(evidence, is_seen, position_nm.tolist(), depth.tolist(), strict=True):
+            bands.append(Band(mineral, reference_nm, round(at_nm, 1), round(deep, 3)) if seen else unseen)
+    return evidence
 
 
 def _deepest_bands(mineral: str, wavelength_nm: Floats, reflectance: Floats, noise: float) -> list[Band]:
@@ -55,7 +55,8 @@ def _deepest_bands(mineral: str, wavelength_nm: Floats, reflectance: Floats, noi
     bands = {}
     for _, width, peak in (shape for shape in shapes[:_MOST_BANDS] if shape[0] >= smallest):
         reach_nm = float(np.clip(1.3 * width * _REFERENCE_STEP_NM, _REACHES_NM[0], _IRON_REACHES_NM[0]))
-        position_nm, depth = _deepest_near(wavelength_nm, reflectance, float(grid_nm[peak]), reach_nm)
+        found = _deepest_near(wavelength_nm, reflectance[None], float(grid_nm[peak]), reach_nm)
+        position_nm, depth = (part.item() for part in found)
         if depth > 0.003:
             bands[round(position_nm)] = Band(mineral, None, round(position_nm, 1), round(depth, 3))
     return [bands[position_nm] for position_nm in sorted(bands)]
@@ -75,20 +76,23 @@ def _prominence_and_width(depth: Floats, peak: int) -> tuple[float, int]:
     return float(prominence), sum(int((side <= depth[peak] - prominence / 2).argmax()) for side in sides) - 1
 
 
-def _deepest_near(wavelength_nm: Floats, reflectance: Floats, centre_nm: float, reach_nm: float) -> tuple[float, float]:
-    """The position and depth of the band near `centre_nm`, or a depth of 0 for none.
+def _deepest_near(wavelength_nm: Floats, spectra: Floats, centre_nm: float, reach_nm: float) -> tuple[Floats, Floats]:
+    """The position and depth of each spectrum's band near `centre_nm`, or a depth of 0 for none.
 
     Composition and wavelength error move a band, so its window is also tried a little to either side.
 
     A second mineral may have a deeper band in the window, so a narrow one is tried last.
     """
     first_nm, last_nm = float(wavelength_nm[0]), float(wavelength_nm[-1])
+    position_nm, depth, rows = np.full(len(spectra), centre_nm), np.zeros(len(spectra)), np.arange(len(spectra))
     for half_nm, offset_nm in product(dict.fromkeys((reach_nm, _REACHES_NM[0])), (0, -8, 8)):
         low_nm, high_nm = max(centre_nm + offset_nm - half_nm, first_nm), min(centre_nm + offset_nm + half_nm, last_nm)
-        (position_nm,), (depth,) = measure_band(wavelength_nm, reflectance[None], low_nm, high_nm)
-        if abs(position_nm - centre_nm) < _WAVELENGTH_SLACK_NM + 0.2 * reach_nm:
-            return float(position_nm), float(depth)
-    return centre_nm, 0.0
+        at_nm, deep = measure_band(wavelength_nm, spectra[rows], low_nm, high_nm)
+        is_near = np.abs(at_nm - centre_nm) < _WAVELENGTH_SLACK_NM + 0.2 * reach_nm
+        position_nm[rows[is_near]], depth[rows[is_near]] = at_nm[is_near], deep[is_near]
+        if not (rows := rows[~is_near]).size:
+            break
+    return position_nm, depth
 
 
 @cache

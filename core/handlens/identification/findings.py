@@ -50,5 +50,11 @@ class Scalars:
         else:
             self.withheld[name] = NOISY
 
+    def update(self, other: "Scalars") -> None:
+        self.values |= other.values
+        self.errors |= other.errors
+        self.composition |= other.composition
+        self.withheld |= other.withheld
+
     def withhold(self, reason: str, *names: str) -> None:
         self.withheld |= dict.fromkeys(names, reason)

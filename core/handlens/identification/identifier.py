@@ -19,12 +19,13 @@ from handlens.identification.candidates import Candidates, choose_candidates, fa
 from handlens.identification.decision import Judge, Verdict
 from handlens.identification.minerals import RARE_EARTHS, WATER_ONLY, has_own_band
 from handlens.identification.own_indices import OwnIndex
-from handlens.identification.workings import Setting, Workings
+from handlens.identification.workings import Block, Setting, Workings
 from handlens.inference.model import Model
 from handlens.inference.outputs import UNNAMED_PREFIX
-from handlens.spectra.collection import SOMEWHERE_IN_THE_SWIR, Details, Spectra
+from handlens.spectra.collection import SOMEWHERE_IN_THE_SWIR, Details, Spectra, rows_per_block
 from handlens.spectra.saturation import usable_reflectance
 
+# The network's inputs for so many stay within the processor's cache.
 _SPECTRA_PER_STEP = 256
 
 
@@ -50,13 +51,11 @@ class Identifier:
             raise InputError("the wavelength error must be a number of nanometres, zero or more")
         bundle, candidates = self.model.bundle, self._candidates()
         axis, preset = axis_for(spectra.wavelength_nm, bundle.preprocessing), self.preset and plain_name(self.preset)
-        setting = Setting(
-            bundle.outputs.minerals, axis.wavelength_nm, wavelength_error_nm, self.rules, preset, self.indices
-        )
-        answers = Answers()
-        for start in range(0, len(spectra), _SPECTRA_PER_STEP):
-            part = spectra[start : start + _SPECTRA_PER_STEP]
-            found = list(_answers(self.model, setting, candidates, axis, part))
+        setting = Setting(tuple(bundle.outputs.minerals), wavelength_error_nm, self.rules, preset, self.indices)
+        answers, step = Answers(), rows_per_block(axis.wavelength_nm.size)
+        for start in range(0, len(spectra), step):
+            part = spectra[start : start + step]
+            found = _answers(self.model, setting, candidates, axis, part)
             if self.grades:
                 _add_estimates(self.grades, axis, part, found)
             answers += found
@@ -68,28 +67,36 @@ class Identifier:
 
 def _answers(
     model: Model, setting: Setting, candidates: Candidates | None, axis: Axis, spectra: Spectra
-) -> Iterator[Answer]:
+) -> list[Answer]:
     reflectance = usable_reflectance(spectra).astype(float, copy=False)
     cleaned, sunlit = axis.cleaner.clean(reflectance)
-    verdicts: dict[int, Verdict] = {}
+    clipped, answers = quality.saturated_rows(reflectance), {}
     for rows, measured in by_measured_bands(~np.isnan(cleaned)):
-        part = axis_for(axis.wavelength_nm[measured], model.bundle.preprocessing)
-        verdicts |= zip(rows, _verdicts(model, setting, candidates, part, cleaned[rows][:, measured]), strict=True)
-    clipped = quality.saturated_rows(reflectance)
-    for row, (name, details, spectrum) in enumerate(zip(spectra.ids, spectra.details, reflectance, strict=True)):
-        verdict = verdicts[row]
-        if details.swir_saturated or row in clipped:
-            verdict = _declined("saturated", verdict)
-            verdict.notes += [wording.PERCENT_NOTE] if (spectrum > 2).mean() > 0.5 else []
-        elif verdict.scores is None and model.bundle.preprocessing.plan(axis.wavelength_nm[np.isfinite(spectrum)]):
-            # The range was measured, but its values were zero or impossible.
-            verdict = _declined("too_dark" if np.nanmax(spectrum) < 0.05 else "noisy", verdict)
-        elif sunlit[row]:
-            verdict.flags.append("sunlit")
-        notes, basis = verdict.notes + _notes_from(details), Workings(setting, verdict, cleaned[row])
-        yield Answer(
-            verdict.status, verdict.minerals, verdict.flags, notes, verdict.advice, name or None, model.identity, basis
+        part, alike = (
+            axis_for(axis.wavelength_nm[measured], model.bundle.preprocessing),
+            cleaned[rows].compress(measured, 1),
         )
+        steps = (alike[start : start + _SPECTRA_PER_STEP] for start in range(0, len(rows), _SPECTRA_PER_STEP))
+        verdicts = [verdict for step in steps for verdict in _verdicts(model, setting, candidates, part, step)]
+        for place, (row, verdict) in enumerate(zip(rows, verdicts, strict=True)):
+            if spectra.details[row].swir_saturated or row in clipped:
+                verdicts[place] = _declined("saturated", verdict)
+                verdicts[place].notes += [wording.PERCENT_NOTE] if (reflectance[row] > 2).mean() > 0.5 else []
+            elif verdict.scores is None and model.bundle.preprocessing.plan(
+                axis.wavelength_nm[np.isfinite(reflectance[row])]
+            ):
+                # The range was measured, but its values were zero or impossible.
+                verdicts[place] = _declined("too_dark" if np.nanmax(reflectance[row]) < 0.05 else "noisy", verdict)
+            elif sunlit[row]:
+                verdict.flags.append("sunlit")
+        block = Block(setting, part.wavelength_nm, alike, verdicts)
+        for place, (row, said) in enumerate(zip(rows, verdicts, strict=True)):
+            notes, name = said.notes + _notes_from(spectra.details[row]), spectra.ids[row] or None
+            basis = Workings(block, place)
+            answers[row] = Answer(
+                said.status, said.minerals, said.flags, notes, said.advice, name, model.identity, basis
+            )
+    return [answers[row] for row in range(len(spectra))]
 
 
 def _add_estimates(grades: GradeModel, axis: Axis, spectra: Spectra, answers: list[Answer]) -> None:

@@ -1,5 +1,6 @@
-"""Measuring an answer's indices, evidence and alteration from its spectrum, each when it is first read."""
+"""Measuring answers' indices, evidence and alteration from their spectra, each when it is first read."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,10 +16,11 @@ from handlens.identification.evidence import measure_evidence
 from handlens.identification.findings import Alteration, Band, Mineral, Scalars
 from handlens.identification.minerals import group_of, is_in
 from handlens.identification.own_indices import OwnIndex, measure_own
-from handlens.identification.readings import Spectrum
-from handlens.identification.scalars import Found, measure_scalars
+from handlens.identification.scalars.found import Found, Rock
+from handlens.identification.scalars.measuring import measure_scalars
+from handlens.identification.scalars.readings import Scans
 from handlens.inference.outputs import UNNAMED_PREFIX
-from handlens.spectra.noise import Noise, estimate_noise
+from handlens.spectra.noise import estimate_noise
 
 # Two laboratory instruments differ by about this on one sample.
 _BEST_CALIBRATION_NM = 1.0
@@ -30,8 +32,7 @@ _UNUSABLE = ("too_dark", "noisy", "saturated")
 class Setting:
     """What the answers of one call have in common."""
 
-    classes: Sequence[str]
-    wavelength_nm: Floats
+    classes: tuple[str, ...]
     wavelength_error_nm: float | None
     rules: Sequence[Rule] | None
     preset: str | None = None
@@ -39,10 +40,10 @@ class Setting:
 
 
 class Workings(Basis):
-    """The basis of a fresh answer. Indices take thirty times as long as names, so nothing is measured unasked."""
+    """The basis of a fresh answer, which is one row of its `Block`."""
 
-    def __init__(self, setting: Setting, verdict: Verdict, reflectance: Floats) -> None:
-        self._setting, self._verdict, self._reflectance = setting, verdict, reflectance
+    def __init__(self, block: "Block", row: int) -> None:
+        self._block, self._row, self._setting, self._verdict = block, row, block.setting, block.verdicts[row]
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -58,53 +59,110 @@ class Workings(Basis):
         others = (item for item in self.scores.items() if item[0] not in named and group_of(item[0]) != "iron oxide")
         return {name: score for name, score in islice(others, _RUNNERS_UP) if score >= _WEAKEST_RUNNER_UP}
 
-    @cached_property
+    @property
+    def indices(self) -> Scalars:
+        return self._block.indices[self._row]
+
+    @property
     def evidence(self) -> list[Band]:
-        references = map(self.reference_mineral, self._verdict.minerals)
-        return [band for name in references for band in measure_evidence(name, *self.spectrum, self._noise.total)]
+        return self._block.evidence[self._row]
 
     @cached_property
     def alteration(self) -> Alteration | None:
         return suggest(self._verdict.minerals, self._setting.rules, self._setting.preset, self._verdict.hidden)
 
-    @cached_property
+    @property
     def spectrum(self) -> tuple[Floats, Floats]:
-        measured = np.isfinite(self._reflectance)
-        return self._setting.wavelength_nm[measured], self._reflectance[measured].clip(1e-3)
+        return self._block.wavelength_nm.copy(), self._block.reflectance[self._row].copy()
 
     def reference_mineral(self, mineral: Mineral) -> str:
-        if not mineral.name and self._verdict.scores is not None and self._found(mineral).member == "sulfate":
-            return "bloedite"  # typical of those that the model cannot name
-        return super().reference_mineral(mineral)
+        return _reference(mineral, self._verdict, self._setting.classes)
 
-    def _found(self, mineral: Mineral) -> Found:
-        """The mineral with its likeliest member, which for a group alone may have no name in the model."""
-        assert self._verdict.scores is not None
-        scores, classes = self._verdict.scores, tuple(self._setting.classes)
-        members = ((scores[place], classes[place]) for place in _places_in(mineral.group, classes))
-        member = mineral.name or max(members, default=(0, mineral.group))[1]
-        return Found(member.removeprefix(UNNAMED_PREFIX), mineral.group, mineral.share, bool(mineral.name))
 
-    @cached_property
-    def _noise(self) -> Noise:
-        return estimate_noise(*self.spectrum)
+class Block:
+    """Spectra that have the same bands, with their verdicts. Indices and evidence are measured for all at once.
+
+    They take longer than names, so neither is measured until one of the answers is asked for it.
+    """
+
+    def __init__(self, setting: Setting, wavelength_nm: Floats, spectra: Floats, verdicts: Sequence[Verdict]) -> None:
+        self.setting, self.wavelength_nm, self.verdicts = setting, wavelength_nm, verdicts
+        self.reflectance = spectra.clip(1e-3)
 
     @cached_property
-    def indices(self) -> Scalars:
-        found, own = [self._found(mineral) for mineral in self._verdict.minerals], self._setting.indices
-        error_nm = max(self._setting.wavelength_error_nm or 0, _BEST_CALIBRATION_NM)
-        scalars, hidden = Scalars(), [self._found(mineral) for mineral in self._verdict.hidden]
-        if found:
-            scalars = measure_scalars(
-                found, Spectrum(*self.spectrum, self._noise, error_nm), self._verdict.flags, hidden
-            )
-        if self._verdict.status in _UNUSABLE:
-            scalars.withhold(
-                f"the scan is {self._verdict.status.replace('_', ' ')}", *(key for one in own for key in one.keys)
-            )
-        elif own:
-            measure_own(scalars, own, *self.spectrum, error_nm, found, "wet" in self._verdict.flags)
+    def indices(self) -> list[Scalars]:
+        scalars, own = [Scalars() for _ in self.verdicts], self.setting.indices
+        rocks = [self._rock(verdict) for verdict in self.verdicts]
+        if rows := self._identified:
+            for row, found in zip(rows, measure_scalars([rocks[row] for row in rows], self._scans), strict=True):
+                scalars[row] = found
+        if own:
+            rows = []
+            for row, verdict in enumerate(self.verdicts):
+                if verdict.status in _UNUSABLE:
+                    reason = f"the scan is {verdict.status.replace('_', ' ')}"
+                    scalars[row].withhold(reason, *(key for index in own for key in index.keys))
+                else:
+                    rows.append(row)
+            usable = [scalars[row] for row in rows], [rocks[row] for row in rows]
+            measure_own(*usable, own, self.wavelength_nm, self.reflectance[rows], self._error_nm)
         return scalars
+
+    @cached_property
+    def evidence(self) -> list[list[Band]]:
+        classes = self.setting.classes
+        references = [[_reference(one, verdict, classes) for one in verdict.minerals] for verdict in self.verdicts]
+        places_of: dict[str, list[int]] = defaultdict(list)
+        for place, row in enumerate(self._identified):
+            for name in references[row]:
+                places_of[name].append(place)
+        found: dict[tuple[int, str], list[Band]] = {}
+        for name, places in places_of.items():
+            scans = self._scans[np.array(places)]
+            measured = measure_evidence(name, self.wavelength_nm, scans.reflectance, scans.noise.total)
+            found |= {(self._identified[place], name): bands for place, bands in zip(places, measured, strict=True)}
+        return [[band for name in names for band in found[row, name]] for row, names in enumerate(references)]
+
+    @cached_property
+    def _identified(self) -> list[int]:
+        return [row for row, verdict in enumerate(self.verdicts) if verdict.minerals]
+
+    @cached_property
+    def _scans(self) -> Scans:
+        """The rows that are `_identified`."""
+        spectra = self.reflectance[self._identified]
+        return Scans(self.wavelength_nm, spectra, estimate_noise(self.wavelength_nm, spectra), self._error_nm)
+
+    @property
+    def _error_nm(self) -> float:
+        return max(self.setting.wavelength_error_nm or 0, _BEST_CALIBRATION_NM)
+
+    def _rock(self, verdict: Verdict) -> Rock:
+        classes = self.setting.classes
+        shown = [_found(mineral, verdict, classes) for mineral in verdict.minerals]
+        return Rock(shown, verdict.flags, [_found(mineral, verdict, classes) for mineral in verdict.hidden])
+
+
+def _found(mineral: Mineral, verdict: Verdict, classes: tuple[str, ...]) -> Found:
+    """The mineral with its likeliest member, which for a group alone may have no name in the model."""
+    member = mineral.name or _likeliest(verdict, classes, _places_in(mineral.group, classes)) or mineral.group
+    return Found(member.removeprefix(UNNAMED_PREFIX), mineral.group, mineral.share, bool(mineral.name))
+
+
+def _reference(mineral: Mineral, verdict: Verdict, classes: tuple[str, ...]) -> str:
+    """The mineral to compare with: the one named or, for a group alone, its likeliest member that has a name."""
+    if mineral.name:
+        return mineral.name
+    if _found(mineral, verdict, classes).member == "sulfate":
+        return "bloedite"  # typical of those that the model cannot name
+    places = [place for place in _places_in(mineral.group, classes) if not classes[place].startswith(UNNAMED_PREFIX)]
+    return _likeliest(verdict, classes, places) or mineral.group
+
+
+def _likeliest(verdict: Verdict, classes: tuple[str, ...], places: list[int]) -> str | None:
+    if verdict.scores is None or not places:
+        return None
+    return max(zip(verdict.scores[places].tolist(), [classes[place] for place in places], strict=True))[1]
 
 
 @lru_cache(maxsize=256)  # the answers of a file ask for the same few groups

@@ -17,7 +17,7 @@ from handlens.holes.hole import Hole
 from handlens.holes.logged import AssayColumn, LoggedUnit
 from handlens.identification.answer import Answer
 from handlens.identification.findings import OWN_PREFIX
-from handlens.identification.scalars import Found
+from handlens.identification.scalars.found import Found
 from handlens.plots import palette
 from handlens.plots.palette import Pixels
 from handlens.plots.track_kinds import Bars, Block, Blocks, Curve, DomainLook, Graph, Heat, Strip

@@ -39,17 +39,19 @@ def measure_band(
     return _lowest_vertex(window_nm, quotient)
 
 
-def distance_to_rival_nm(wavelength_nm: Floats, reflectance: Floats, low_nm: float, high_nm: float) -> float:
-    """How far the lowest point of one spectrum's window lies from another minimum nearly as deep, or 0 for none.
+def distance_to_rival_nm(wavelength_nm: Floats, spectra: Floats, low_nm: float, high_nm: float) -> Floats:
+    """How far the lowest point of each spectrum's window lies from another minimum nearly as deep, or 0 for none.
 
     The two of dickite's doublet are such rivals: a trace of any other mineral decides which is the lower.
     """
     inside = slice(*wavelength_nm.searchsorted([low_nm - 1e-3, high_nm + 1e-3]))
-    window_nm, window = wavelength_nm[inside], reflectance[inside]
-    depths = 1 - window / upper_hull(window_nm, window[None])[0]
-    deep_nm = window_nm[depths >= _RIVAL_DEPTH * depths.max()]
-    is_parted = np.diff(deep_nm).max(initial=0) > max(_RIVAL_GAP_NM, 1.5 * np.diff(window_nm).max())
-    return float(np.abs(deep_nm - window_nm[depths.argmax()]).max()) if is_parted else 0.0
+    window_nm, window = wavelength_nm[inside], spectra[:, inside]
+    depths = 1 - window / upper_hull(window_nm, window)
+    deep_nm = np.where(depths >= _RIVAL_DEPTH * depths.max(axis=1, keepdims=True), window_nm, np.nan)
+    gaps_nm = np.diff(np.fmax.accumulate(deep_nm, axis=1))
+    is_parted = (gaps_nm > max(_RIVAL_GAP_NM, 1.5 * np.diff(window_nm).max())).any(axis=1)
+    furthest_nm = np.fmax.reduce(np.abs(deep_nm - window_nm[depths.argmax(axis=1), None]), axis=1)
+    return np.where(is_parted, furthest_nm, 0.0)
 
 
 def _lowest_vertex(wavelength_nm: Floats, quotient: Floats) -> tuple[Floats, Floats]:

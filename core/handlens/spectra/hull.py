@@ -11,8 +11,10 @@ from scipy.optimize import isotonic_regression
 from handlens.arrays import Floats
 from handlens.errors import InputError
 
-# Rows are stacked with growing offsets, which costs precision; this many keeps the error near 1e-13.
-_ROWS_PER_REGRESSION = 64
+# Rows are stacked with growing offsets, which costs precision; this many keeps the error near 1e-12.
+_ROWS_PER_REGRESSION = 256
+# Up to this width, and from this many rows for each band, walking along all the hulls at once is the quicker way.
+_MOST_BANDS_WALKED, _LEAST_ROWS_PER_BAND = 48, 24
 _SMALLEST_FLOAT = np.finfo(float).tiny
 
 
@@ -35,6 +37,8 @@ def hull_quotient(wavelength_nm: ArrayLike, reflectance: ArrayLike) -> Floats:
 
 def upper_hull(wavelength_nm: Floats, spectra: Floats) -> Floats:
     """Return the hulls of (n, bands) spectra, which the caller has checked to be finite on an ascending axis."""
+    if wavelength_nm.size <= min(_MOST_BANDS_WALKED, len(spectra) / _LEAST_ROWS_PER_BAND):
+        return _walked_hull(wavelength_nm, spectra)
     if len(spectra) > _ROWS_PER_REGRESSION:
         starts = range(0, len(spectra), _ROWS_PER_REGRESSION)
         return np.concatenate([upper_hull(wavelength_nm, spectra[at : at + _ROWS_PER_REGRESSION]) for at in starts])
@@ -42,13 +46,25 @@ def upper_hull(wavelength_nm: Floats, spectra: Floats) -> Floats:
         return np.empty(spectra.shape)
     step_nm: Floats = wavelength_nm[1:] - wavelength_nm[:-1]
     values = spectra.ravel()
-    if len(spectra) == 1:  # indices take many such hulls, so this sets the pace of a whole file's answers
+    if len(spectra) == 1:
         falls: Floats = (values[:-1] - values[1:]) / step_nm
     else:
         wavelength_nm, step_nm, falls = _end_to_end(wavelength_nm, step_nm, spectra)
     vertices = isotonic_regression(falls, weights=step_nm)["blocks"]
     hull: Floats = np.interp(wavelength_nm, wavelength_nm[vertices], values[vertices])
     return hull.reshape(spectra.shape)
+
+
+def _walked_hull(wavelength_nm: Floats, spectra: Floats) -> Floats:
+    """The hulls of many narrow windows. From any band, a hull takes the steepest of the lines to the later points."""
+    by_band = np.ascontiguousarray(spectra.T)
+    hull = by_band.copy()
+    for band in range(wavelength_nm.size - 2):
+        ahead_nm = wavelength_nm[band + 1 :, None] - wavelength_nm[band]
+        rises = by_band[band + 1 :] - hull[band]
+        rises *= ahead_nm[0] / ahead_nm
+        hull[band + 1] = hull[band] + rises.max(axis=0)
+    return hull.T
 
 
 def _end_to_end(wavelength_nm: Floats, step_nm: Floats, spectra: Floats) -> tuple[Floats, Floats, Floats]:

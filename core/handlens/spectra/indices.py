@@ -13,7 +13,7 @@ from scipy.sparse import csc_array
 from handlens.arrays import Floats
 from handlens.spectra.bands import covers, measure_band
 from handlens.spectra.hull import upper_hull
-from handlens.spectra.resample import FWHM_PER_SIGMA, resampling_matrix
+from handlens.spectra.resample import interpolated, resampling_matrix
 
 Formula = Callable[[Floats, Floats], Floats]
 WINDOWS_NM = {
@@ -130,25 +130,15 @@ def liquid_water(wavelength_nm: Floats, spectra: Floats) -> Floats:
     return excess
 
 
-def blur_of_kaolin_nm(wavelength_nm: Floats, reflectance: Floats) -> float:
-    """How much more than a laboratory's a sensor blurs, as a full width, from one spectrum of a kaolin."""
-    (position_nm,), (depth,) = band("2200", wavelength_nm, reflectance[None])
-    if not 0 < depth < 1:
-        return 0.0
-    below, middle, above = np.log(np.interp(position_nm + np.array([-10, 0, 10]), wavelength_nm, reflectance))
-    sharpness = (middle - (below + above) / 2) / np.log(1 - depth)
-    return float(np.interp(sharpness, list(_BLUR_OF_SHARPNESS_NM), list(_BLUR_OF_SHARPNESS_NM.values())))
-
-
-def blurred(wavelength_nm: Floats, reflectance: Floats, fwhm_nm: float) -> Floats:
-    """One spectrum under a Gaussian blur. Unlike `resample.blur` it takes an uneven axis, and no scipy.ndimage."""
-    if fwhm_nm <= 0:
-        return reflectance
-    offsets = np.linspace(-2.5, 2.5, 21)
-    weights = np.exp(-0.5 * offsets**2)
-    around = np.interp(wavelength_nm[:, None] + offsets * fwhm_nm / FWHM_PER_SIGMA, wavelength_nm, reflectance)
-    smooth: Floats = around @ weights / weights.sum()
-    return smooth
+def blur_of_kaolin_nm(wavelength_nm: Floats, spectra: Floats) -> Floats:
+    """How much more than a laboratory's a sensor blurs, as a full width, from each spectrum of a kaolin."""
+    position_nm, depth = band("2200", wavelength_nm, spectra)
+    blur_nm, has_band = np.zeros(len(spectra)), (depth > 0) & (depth < 1)
+    around_nm = position_nm[has_band, None] + np.array([-10, 0, 10])
+    below, middle, above = np.log(interpolated(wavelength_nm, spectra[has_band], around_nm)).T
+    sharpness = (middle - (below + above) / 2) / np.log(1 - depth[has_band])
+    blur_nm[has_band] = np.interp(sharpness, list(_BLUR_OF_SHARPNESS_NM), list(_BLUR_OF_SHARPNESS_NM.values()))
+    return blur_nm
 
 
 def reflectance_at(wavelength_nm: Floats, spectra: Floats, at_nm: Sequence[float]) -> Floats:

@@ -1,12 +1,11 @@
 """Estimating a spectrum's noise from the spectrum alone."""
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from handlens.arrays import Floats
+from handlens.arrays import Floats, Ints
 
 # A fourth difference multiplies white noise by sqrt(70), and the median of |N(0, 1)| is 0.6745.
 _FOURTH_DIFFERENCE = np.array([1, -4, 6, -4, 1]) / (0.6745 * 70**0.5)
@@ -35,50 +34,59 @@ def noise_level(spectra: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Noise:
-    """A spectrum's noise, as the standard deviations of a white and a smooth part.
+    """The noise of n spectra, as the standard deviations of a white and a smooth part.
 
     Instruments that interpolate to 1 nm have noise that is smooth from band to band, beside any white noise.
     """
 
-    white: float
-    smooth: float
+    white: Floats
+    smooth: Floats
+
+    def __getitem__(self, rows: Ints | slice) -> "Noise":
+        return Noise(self.white[rows], self.smooth[rows])
 
     @property
-    def total(self) -> float:
-        return math.hypot(self.white, self.smooth)
+    def total(self) -> Floats:
+        return np.hypot(self.white, self.smooth)
 
     def draw(self, wavelength_nm: Floats, count: int) -> Floats:
-        """(count, bands) of such noise. It is the same each time, so that one scan always gets one error bar."""
-        white, smooth = _unit_noise(wavelength_nm.tobytes(), count)
-        return self.white * white + self.smooth * smooth
+        """(bands, count, n) of such noise. It is the same each time, so that one scan always gets one error bar."""
+        drawn: Floats = _unit_noise(wavelength_nm.tobytes(), count) @ np.array([self.white, self.smooth])
+        return drawn.reshape(wavelength_nm.size, count, -1)
 
 
 @lru_cache(maxsize=12)  # one for each index's window: most take 0.1 MB, and the widest over a megabyte
-def _unit_noise(axis: bytes, count: int) -> tuple[Floats, Floats]:
+def _unit_noise(axis: bytes, count: int) -> Floats:
+    """(bands * count, 2) of white and of smooth noise."""
     wavelength_nm, rng = np.frombuffer(axis), np.random.default_rng(0)
     white = rng.normal(0, 1, (count, wavelength_nm.size))
     knots_nm = np.arange(wavelength_nm[0], wavelength_nm[-1], _SMOOTH_NOISE_SPACING_NM * 0.7)
     # Lines between the knots have two thirds of the knots' variance.
     knots = rng.normal(0, 1.5**0.5, (count, knots_nm.size))
-    return white, np.array([np.interp(wavelength_nm, knots_nm, row) for row in knots])
+    smooth = np.array([np.interp(wavelength_nm, knots_nm, row) for row in knots])
+    return np.column_stack([white.T.ravel(), smooth.T.ravel()])
 
 
-def estimate_noise(wavelength_nm: Floats, reflectance: Floats) -> Noise:
-    """The noise among the hydroxyl bands of one spectrum that covers them."""
-    white = float(noise_level(reflectance[(wavelength_nm > 1900) & (wavelength_nm < 2500)]))
-    inside = (wavelength_nm > 1000) & (wavelength_nm < 2500)
-    return _with_smooth_part(white, wavelength_nm[inside], reflectance[inside])
+def estimate_noise(wavelength_nm: Floats, spectra: Floats) -> Noise:
+    """The noise among the hydroxyl bands of (n, bands) spectra that cover them."""
+    white = noise_level(spectra[:, _within(wavelength_nm, 1900, 2500)])
+    inside = _within(wavelength_nm, 1000, 2500)
+    return _with_smooth_part(white, wavelength_nm[inside], spectra[:, inside])
 
 
-def noise_near(wavelength_nm: Floats, reflectance: Floats, low_nm: float, high_nm: float) -> Noise | None:
-    """The noise in and around any part of one spectrum, or None where it has too few bands."""
-    inside = (wavelength_nm > low_nm - _NEAR_NM) & (wavelength_nm < high_nm + _NEAR_NM)
-    if inside.sum() < _FEWEST_BANDS:
+def noise_near(wavelength_nm: Floats, spectra: Floats, low_nm: float, high_nm: float) -> Noise | None:
+    """The noise in and around any part of (n, bands) spectra, or None where they have too few bands."""
+    inside = _within(wavelength_nm, low_nm - _NEAR_NM, high_nm + _NEAR_NM)
+    if wavelength_nm[inside].size < _FEWEST_BANDS:
         return None
-    return _with_smooth_part(float(noise_level(reflectance[inside])), wavelength_nm[inside], reflectance[inside])
+    return _with_smooth_part(noise_level(spectra[:, inside]), wavelength_nm[inside], spectra[:, inside])
 
 
-def _with_smooth_part(white: float, wavelength_nm: Floats, reflectance: Floats) -> Noise:
+def _within(wavelength_nm: Floats, low_nm: float, high_nm: float) -> slice:
+    return slice(wavelength_nm.searchsorted(low_nm, "right"), wavelength_nm.searchsorted(high_nm))
+
+
+def _with_smooth_part(white: Floats, wavelength_nm: Floats, spectra: Floats) -> Noise:
     stride = round(_SMOOTH_NOISE_SPACING_NM / float(median(np.diff(wavelength_nm))))
-    coarse = float(noise_level(reflectance[::stride])) if 4 <= stride <= reflectance.size / _FEWEST_BANDS else 0.0
-    return Noise(white, max(coarse**2 - white**2, 0) ** 0.5)
+    coarse = noise_level(spectra[:, ::stride]) if 4 <= stride <= wavelength_nm.size / _FEWEST_BANDS else white
+    return Noise(white, np.sqrt(np.maximum(coarse**2 - white**2, 0)))

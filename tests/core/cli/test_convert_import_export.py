@@ -17,7 +17,7 @@ from handlens.cli.main import main
 from handlens.errors import InputError
 from handlens.exports.results import INDICES
 from handlens.exports.scans import export_results, export_scans
-from handlens.identification import scalars
+from handlens.identification.scalars import found
 from handlens.simulation.band_table import synthesise
 from handlens.spectra.place import Place
 from handlens.store.scans import ScanStore
@@ -169,7 +169,7 @@ def test_the_users_own_columns_and_marks_reach_results_and_rows(tmp_path):
 
 
 def test_the_table_of_results_has_a_column_for_every_index():
-    assert {f"{band}W" for bands in scalars._BANDS_OF.values() for band in bands} <= set(INDICES)
+    assert {f"{band}W" for bands in found._BANDS_OF.values() for band in bands} <= set(INDICES)
 
 
 @pytest.mark.parametrize(("error", "status"), [("0, 0", "identified"), ("0, 1", "identified"), ("4, 0", "saturated")])

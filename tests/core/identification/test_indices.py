@@ -15,9 +15,10 @@ from handlens.identification.answer import Answer, Basis
 from handlens.identification.composition import SERIES_OF
 from handlens.identification.findings import Mineral, Scalars
 from handlens.identification.minerals import GROUPS, group_of
-from handlens.identification.readings import Spectrum
 from handlens.identification.report import describe_scalars
-from handlens.identification.scalars import Found, measure_scalars
+from handlens.identification.scalars.found import Found, Rock
+from handlens.identification.scalars.measuring import measure_scalars
+from handlens.identification.scalars.readings import Scans
 from handlens.simulation.band_table import materials, synthesise
 from handlens.spectra import indices
 from handlens.spectra.bands import measure_band
@@ -141,7 +142,7 @@ def test_error_bars_grow_with_the_wavelength_error():
 
 
 def measured(rock, *minerals, error_nm=1.0, flags=()):
-    return measure_scalars(minerals, Spectrum(NM, rock, estimate_noise(NM, rock), error_nm), flags)
+    return measure_scalars([Rock(minerals, flags)], Scans(NM, rock[None], estimate_noise(NM, rock[None]), error_nm))[0]
 
 
 def mixed(**parts):

@@ -1,0 +1,266 @@
+"""What other minerals add to a scan's bands, from a fit of their reference curves.
+
+A mineral that is too weak to be named can still move another's band. The scan's absorption is fitted by generalised
+least squares, in which the continuum and the ways that the band's own mineral varies count as noise. A neighbour is
+thus seen by the bands that the owner lacks, and its curve tells what it adds under those that they share.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cho_solve
+from scipy.optimize import nnls
+from scipy.sparse import csr_array
+
+from handlens.arrays import Bools, Floats, Ints
+from handlens.simulation.band_table import materials, synthesise
+from handlens.spectra.hull import upper_hull
+from handlens.spectra.resample import blurred, interpolated, measured_at, resampling_matrix
+
+# Common enough to be looked for in every scan, named or not.
+_USUAL_NEIGHBOURS = (
+    "actinolite", "alunite", "calcite", "chlorite", "cookeite", "dickite", "dolomite", "epidote", "gibbsite", "gypsum",
+    "illite", "jarosite", "kaolinite", "montmorillonite", "muscovite", "nontronite", "prehnite", "pyrophyllite",
+    "serpentine", "talc",
+)  # fmt: skip
+# A film of water passes for these.
+_DRY_NEIGHBOURS = ("sepiolite",)
+# These matter where the water band does. They are known by their other bands, since that one is not fitted.
+HYDROUS_NEIGHBOURS = ("ammonium illite", "chrysocolla", "clinoptilolite", "opal", "palygorskite", "sepiolite")
+_STEP_NM = 4.0
+_CURVE_NM = np.arange(1280.0, 2501.0, _STEP_NM)
+# Water's band near 1900 nm is left out: it varies too much to tell of any one mineral.
+_FITTED_NM = ((1360, 1580), (1700, 1868), (2060, 2440))
+# A strength is the greatest absorption beyond this wavelength.
+_STRENGTH_FROM_NM = 2060
+_WEAKEST_SCAN, _WEAKEST_CURVE = 0.01, 0.05
+_COARSE_FWHM_NM = 24.0
+
+# How specimens of one mineral differ, as (standard deviation, correlation length in nm). The sizes are relative to the
+# scan's strength, and were chosen on USGS's specimens and their mixtures.
+_OWN_DEPTHS = ((0.75, np.inf), (0.15, 300.0), (0.06, 25.0))
+_OWN_SHIFT_NM = (4.0, 12.5)
+_OWN_POSITIONS_NM = (-8, -4, 0, 4, 8)
+_CONTINUUM = ((10.0, 1500.0), (0.5, 200.0), (0.04, 25.0))
+_WATER = (0.2, 30.0)
+_FILM = ((5.0, np.inf), (1.0, 80.0))
+# Roughly liquid water's bands: centre and standard deviation in nm, and depth.
+_FILM_BANDS = ((1450, 55, 0.4), (1940, 80, 1.0), (2550, 170, 0.9))
+_LEAST_NOISE = 0.012
+# One reference curve stands for each of these groups, whose members differ widely.
+_MORE_VARIED = {"chlorite": 3.0, "hornblende": 1.7, "serpentine": 1.5}
+# What is expected of a neighbour's strength before the fit: none unless it is named.
+_UNNAMED_SPREAD, _NAMED_SPREAD = 0.3, 0.5
+_LEAST_SIGNAL_TO_NOISE = 1.0
+_FITS_PER_STEP, _FEWEST_IN_A_FILE = 64, 4
+_PAIR = np.arange(2)
+# Keeps the fit solvable where a material has no band in the fitted range.
+_RIDGE = 1e-10
+
+
+class Question(NamedTuple):
+    """Whose neighbours to look for in one scan."""
+
+    owners: tuple[str, ...]  # kindred materials of the band table
+    named: Mapping[str, float]  # the strengths that identification expects of others, relative to the strongest
+    wet: bool
+
+
+class Neighbours(NamedTuple):
+    """The neighbours in each of n scans, among all the `materials` of the band table."""
+
+    seen: Bools  # (n, materials)
+    amounts: Floats  # (n, materials, 2) of the fine and the coarse curve, and 0 where a material is not seen
+    scan_strength: Floats  # (n,), to which the amounts are relative
+
+    @classmethod
+    def none(cls, count: int) -> "Neighbours":
+        return cls(np.zeros((count, len(_places())), bool), np.zeros((count, len(_places()), 2)), np.zeros(count))
+
+    @property
+    def strengths(self) -> Floats:
+        return self.amounts[..., 0] + self.amounts[..., 1]
+
+    def only(self, kept: Bools) -> "Neighbours":
+        """These neighbours, within a (materials,) or (n, materials) mask."""
+        return Neighbours(self.seen & kept, self.amounts * kept[..., None], self.scan_strength)
+
+    def with_those_of(self, other: "Neighbours") -> "Neighbours":
+        """These neighbours and others in the same scans."""
+        return Neighbours(self.seen | other.seen, self.amounts + other.amounts, self.scan_strength)
+
+    def absorption(self, wavelength_nm: Floats) -> Floats:
+        """(n, bands) of what the neighbours take from each scan's log reflectance."""
+        amounts = self.amounts.reshape(len(self.amounts), -1)
+        used = amounts.any(axis=0)
+        curves = interpolated(_CURVE_NM, _curves().reshape(-1, _CURVE_NM.size)[used], wavelength_nm)
+        absorption: Floats = amounts[:, used] @ curves * self.scan_strength[:, None]
+        return absorption
+
+    def deepest_in(self, row: int, span_nm: tuple[float, float]) -> str | None:
+        """The neighbour in one scan that most changes the shape of this span, if the scan has any."""
+        if not (places := np.flatnonzero(self.seen[row])).size:
+            return None
+        reliefs = np.ptp(self.amounts[row, places, None] @ _curves_over(span_nm)[places], axis=2)
+        return materials()[int(places[reliefs.argmax()])]
+
+
+def among(names: Sequence[str]) -> Bools:
+    """The (materials,) mask of these names."""
+    mask = np.zeros(len(_places()), bool)
+    mask[[_places()[name] for name in names]] = True
+    return mask
+
+
+def find_neighbours(
+    wavelength_nm: Floats, spectra: Floats, noise: Floats, questions: Sequence[Question], *, hydrous: bool = False
+) -> Neighbours:
+    """The minerals whose bands each of (n, bands) spectra has beside those of its owners.
+
+    `hydrous` also looks for HYDROUS_NEIGHBOURS.
+    """
+    fitted, resampling = _sampling(wavelength_nm.tobytes())
+    at_nm, level = _CURVE_NM[fitted], (resampling @ spectra.T).T
+    strength = np.maximum(_strength(at_nm, level), _WEAKEST_SCAN)
+    absorption = -np.log(level / level.mean(axis=1, keepdims=True)) / strength[:, None]
+    # In steps of two, so that spectra can share the slow part.
+    relative_noise = noise / level[:, at_nm > _STRENGTH_FROM_NM].mean(axis=1) / strength
+    doublings = np.log2(1e-9 + relative_noise / _LEAST_NOISE).round().clip(0).tolist()
+    kinds = [(one.owners, one.wet, _LEAST_NOISE * 2**steps) for one, steps in zip(questions, doublings, strict=True)]
+    expected = _expected_strengths(questions, hydrous)
+    amounts, signal = np.zeros((*expected.shape, 2)), np.zeros(expected.shape)
+    weighing = _weighing_for_a_scan if len(spectra) < _FEWEST_IN_A_FILE else _weighing_for_a_file
+    for rows in _alike(kinds):
+        weighted_curves, products = weighing(*kinds[rows[0]], fitted.tobytes())
+        amounts[rows], signal[rows] = _fit(products, absorption[rows] @ weighted_curves, expected[rows])
+    seen = (signal > _LEAST_SIGNAL_TO_NOISE) | (expected > 0)
+    return Neighbours(seen, amounts * seen[..., None], strength)
+
+
+def _expected_strengths(questions: Sequence[Question], hydrous: bool) -> Floats:
+    """(n, materials): above zero for what is named, below zero for what is only sought, and zero for the rest."""
+    expected = -_UNNAMED_SPREAD * np.array([_sought(one.owners, one.wet, hydrous) for one in questions])
+    for row, question in enumerate(questions):
+        for mineral, strength in question.named.items():
+            if mineral not in question.owners:
+                expected[row, _places()[mineral]] = strength
+    return expected
+
+
+@cache
+def _sought(owners: tuple[str, ...], wet: bool, hydrous: bool) -> Bools:
+    names = [*_USUAL_NEIGHBOURS, *(() if wet else _DRY_NEIGHBOURS), *(HYDROUS_NEIGHBOURS if hydrous else ())]
+    return among(names) & ~among(owners)
+
+
+def _alike(kinds: Sequence[object]) -> Iterator[Ints]:
+    """The places of equal items, some at a time."""
+    rows_of: dict[object, list[int]] = {}
+    for row, kind in enumerate(kinds):
+        rows_of.setdefault(kind, []).append(row)
+    for rows in rows_of.values():
+        yield from (np.array(rows[at : at + _FITS_PER_STEP]) for at in range(0, len(rows), _FITS_PER_STEP))
+
+
+def _fit(products: Floats, overlaps: Floats, expected: Floats) -> tuple[Floats, Floats]:
+    """Solve the normal equations of n scans for amounts that are not negative.
+
+    `products` are those of all the weighted curves with each other, and `overlaps` their products with each scan.
+    The results are (n, materials, 2) amounts, and each material's signal in units of the noise.
+    """
+    count, rows = len(expected), np.arange(len(expected))[:, None]
+    # Each scan's own materials come first. Scans with fewer are padded with others, whose curves are blanked.
+    places = np.argsort(expected == 0, axis=1, kind="stable")[:, : np.count_nonzero(expected, axis=1).max()]
+    prior = expected[rows, places]
+    fine = np.arange(0, 2 * places.shape[1], 2)
+    columns = np.where(prior.repeat(2, axis=1), 2 * places.repeat(2, axis=1) + np.arange(2 * fine.size) % 2, -1)
+    columns = np.column_stack([columns, np.full(count, -1)])
+    system = products[columns[:, :, None], columns[:, None]]
+    pairs = rows[..., None, None], fine[:, None, None] + _PAIR[:, None], fine[:, None, None] + _PAIR
+    own_products = system[pairs]
+    precision = np.where(prior > 0, _NAMED_SPREAD * prior, _UNNAMED_SPREAD) ** -2
+    system[pairs] = own_products + precision[..., None, None] + _RIDGE * np.eye(2)
+    # With the right-hand side as a last row, one factorisation also brings that into the triangular form.
+    system[:, -1, :-1] = overlaps[rows, columns[:, :-1]] + (precision * prior).repeat(2, axis=1)
+    system[:, -1, -1] = np.finfo(float).max
+    found = np.array([nnls(factor[:-1, :-1].T, factor[-1, :-1])[0] for factor in np.linalg.cholesky(system)])
+    found = found.reshape(count, -1, 2)
+    amounts, signal = np.zeros((*expected.shape, 2)), np.zeros(expected.shape)
+    amounts[rows, places] = found
+    signal[rows, places] = np.sqrt(np.einsum("nma,nmab,nmb->nm", found, own_products, found).clip(0))
+    return amounts, signal
+
+
+def _strength(wavelength_nm: Floats, spectra: Floats) -> Floats:
+    far = wavelength_nm > _STRENGTH_FROM_NM
+    strength: Floats = np.log((upper_hull(wavelength_nm[far], spectra[:, far]) / spectra[:, far]).max(axis=1))
+    return strength
+
+
+@lru_cache(maxsize=4)
+def _sampling(axis: bytes) -> tuple[Bools, csr_array]:
+    wavelength_nm = np.frombuffer(axis)
+    wanted = np.any([(low_nm < _CURVE_NM) & (high_nm > _CURVE_NM) for low_nm, high_nm in _FITTED_NM], axis=0)
+    fitted = wanted & measured_at(wavelength_nm, _CURVE_NM)
+    return fitted, resampling_matrix(wavelength_nm, _CURVE_NM[fitted], _STEP_NM)
+
+
+@cache
+def _places() -> dict[str, int]:
+    return {name: place for place, name in enumerate(materials())}
+
+
+@cache
+def _curves() -> Floats:
+    """(materials, 2, bands) absorption of strength 1, as a fine and as a coarse sensor see it."""
+    fine = np.array([synthesise(name, _CURVE_NM) for name in materials()])
+    both = np.stack([fine, blurred(_CURVE_NM, fine, _COARSE_FWHM_NM)], axis=1)
+    absorption: Floats = np.log(upper_hull(_CURVE_NM, both.reshape(-1, _CURVE_NM.size)).reshape(both.shape) / both)
+    return absorption / np.maximum(_strength(_CURVE_NM, fine), _WEAKEST_CURVE)[:, None, None]
+
+
+@cache
+def _curves_over(span_nm: tuple[float, float]) -> Floats:
+    curves = interpolated(_CURVE_NM, _curves().reshape(-1, _CURVE_NM.size), np.linspace(*span_nm, 60))
+    return curves.reshape(len(_places()), 2, -1)
+
+
+def _weighing(owners: tuple[str, ...], wet: bool, noise: float, fitted: bytes) -> tuple[Floats, Floats]:
+    """All the curves and then a blank one, weighted by the inverse covariance, and their products with the curves."""
+    curves = np.pad(_curves().reshape(-1, _CURVE_NM.size)[:, np.frombuffer(fitted, bool)], [(0, 1), (0, 0)])
+    weighted = cho_solve((_noise_factor(owners, fitted, noise, wet), True), curves.T, check_finite=False)
+    return weighted, curves @ weighted
+
+
+# Each takes 0.4 MB. A handheld has no room for the many kinds of rock that recur throughout a file.
+_weighing_for_a_scan, _weighing_for_a_file = lru_cache(5)(_weighing), lru_cache(160)(_weighing)
+
+
+def _noise_factor(owners: tuple[str, ...], fitted: bytes, noise: float, wet: bool) -> Floats:
+    """The lower Cholesky factor of the covariance of all that is no neighbour's doing."""
+    at_nm = _CURVE_NM[np.frombuffer(fitted, bool)]
+    steps_apart = np.rint(np.abs(at_nm[:, None] - at_nm) / _STEP_NM).astype(np.intp)
+
+    def smooth(*parts: tuple[float, float]) -> Floats:
+        apart_nm = _CURVE_NM - _CURVE_NM[0]
+        by_step = np.sum([size**2 * np.exp(-0.5 * (apart_nm / over_nm) ** 2) for size, over_nm in parts], 0)
+        covariance: Floats = by_step[steps_apart]
+        return covariance
+
+    def mean_square(curves: Floats) -> Floats:
+        moved = np.array([np.interp(at_nm + by, _CURVE_NM, curve) for curve in curves for by in _OWN_POSITIONS_NM])
+        square: Floats = moved.T @ moved / len(moved)
+        return square
+
+    curves = np.concatenate(_curves()[among(owners)])
+    own = mean_square(curves) * smooth(*_OWN_DEPTHS)
+    own += mean_square(np.gradient(curves, _STEP_NM, axis=1)) * smooth(_OWN_SHIFT_NM)
+    own *= max(_MORE_VARIED.get(owner, 1.0) for owner in owners) ** 2
+    water = np.exp(-0.5 * ((at_nm - 1440) / 45) ** 2) + np.exp(-0.5 * ((at_nm - 1920) / 40) ** 2)
+    covariance = own + smooth(*_CONTINUUM) + np.outer(water, water) * smooth(_WATER) + noise**2 * np.eye(at_nm.size)
+    if wet:
+        film = np.sum([depth * np.exp(-0.5 * ((at_nm - at) / width) ** 2) for at, width, depth in _FILM_BANDS], 0)
+        covariance += np.outer(film, film) * smooth(*_FILM)
+    return np.linalg.cholesky(covariance)
