@@ -51,6 +51,8 @@ class PositionChart(Surface):
             self._view = self.cursor_m = None
         self.spots, self.sheet, self._index = spots, sheet, index
         self._scans_m, self._collars_m = sheet.scans_m, sheet.collars_m
+        points_m = np.append(self._scans_m, self._collars_m)
+        self._whole_m = [scales.padded(part, _SMALLEST_VIEW_M) for part in (points_m.real, points_m.imag)]
         self._groups = [group for group, _ in Counter(spots.groups).most_common()]
         if index:
             known = spots.values[np.isfinite(spots.values)]
@@ -131,8 +133,7 @@ class PositionChart(Surface):
     def _current_view(self) -> tuple[complex, float]:
         if self._view:
             return self._view
-        points_m = np.append(self._scans_m, self._collars_m)
-        east_m, north_m = (scales.padded(part, _SMALLEST_VIEW_M) for part in (points_m.real, points_m.imag))
+        east_m, north_m = self._whole_m
         plot = self._plot.inset(*[dp(24)] * 4)  # clear of the scale bar, and with room for names
         pixel_m = max(np.ptp(east_m) / plot.width, np.ptp(north_m) / plot.height)
         return complex(sum(east_m), sum(north_m)) / 2, float(pixel_m)

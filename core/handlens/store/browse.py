@@ -25,7 +25,7 @@ from handlens.store.search import COUNTS, Search
 
 @dataclass(frozen=True, eq=False)
 class Spots:
-    """The scans that have a position. `values` is NaN where a scan lacks the index."""
+    """The scans that have a position, by row. `values` is NaN where a scan lacks the index."""
 
     rows: Ints
     latitude_deg: Floats
@@ -125,7 +125,7 @@ def spots(store: ScanStore, rows: Ints, index: str | None = None) -> Spots:
         "iif(confirmed = '[]', NULL, json_array(json(minerals), json(confirmed))), "
         "coalesce(sample_name, shown_hole, '') "
         "FROM json_each(:rows) AS wanted JOIN scans ON scans.rowid = wanted.value WHERE latitude_deg IS NOT NULL",
-        {"rows": json.dumps(rows.tolist()), "path": f'$.scalars."{index}"'},
+        {"rows": json.dumps(np.sort(rows).tolist()), "path": f'$.scalars."{index}"'},
     )
     *numbers, strongest, simulated, corrections, names = zip(*found, strict=True) if found else [()] * 8
     row, latitude_deg, longitude_deg, values = (np.array(column, float) for column in numbers)

@@ -142,7 +142,7 @@ class LiveScreen(Screen):
         self.arrange()
         if not (scan and latest.run):
             words = "Each scan appears here the moment that it is taken, with the handheld's trigger or the tablet's."
-            self._newest.show(empty_state("wave", "No scan yet", words))
+            self._newest.show(empty_state("wave", "No scan yet", words, self.open_button()))
             return
         mean = f" · mean of {spots} spots" if (spots := answer.spots_averaged(scan)) and not scan.confirmed else ""
         title = Column(
