@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from handlens.errors import InputError
+from handlens.grades.estimate import mean_estimates
 from handlens.holes.finding.not_rock import find_not_rock
 from handlens.holes.finding.shapes import spectral_shapes
 from handlens.holes.hole import Hole, joined_texts
@@ -49,6 +50,11 @@ def composite(hole: Hole, length_m: float) -> Hole:
         scans=np.add.reduceat(hole.scans[pieces], starts),
         notes=(*hole.notes, note),
         columns={heading: joined_texts(cells, runs) for heading, cells in hole.columns.items()},
+        estimates=[
+            mean_estimates([hole.estimates[row] for row in run], own.tolist())
+            for run, own in zip(runs, weights, strict=True)
+            if hole.estimates
+        ],
         # What was confirmed in a small part of a composite does not name the whole of it.
         confirmed={place: names for place, names in enumerate(named) if 2 * len(names) >= len(runs[place])},
     )

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from handlens.arrays import Floats, Ints
 from handlens.errors import InputError
+from handlens.grades.estimate import Estimates, mean_estimates
 from handlens.holes import intervals
 from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
@@ -38,6 +39,7 @@ class Hole(intervals.Intervals):
     confirmed: dict[int, list[Sequence[str]]] = field(default_factory=dict)  # by interval: each scan's minerals
     instrument: str = ""  # its model and serial number, or those of several joined by "and"
     instruments: list[str] = field(default_factory=list)  # likewise for each interval; empty if none is named
+    estimates: list[Estimates] = field(default_factory=list)  # the grades stored with each interval's scans, if any
     collar: Collar | None = None
     logger: str = ""  # the geologist who logged it
 
@@ -53,12 +55,13 @@ def make_hole(
     columns: Mapping[str, Sequence[str]] | None = None,
     confirmed: Sequence[Sequence[str]] = (),
     instruments: Sequence[str] = (),
+    estimates: Sequence[Estimates] = (),
 ) -> Hole:
     """Check and sort (n, bands) spectra, taken at (n,) depths or over (n, 2) intervals in any order.
 
     `columns` gives a text for each spectrum under each heading, such as its sample number or assay.
-    `confirmed` gives for each spectrum the minerals, if any, that a geologist confirmed in it, and `instruments`
-    the one that took it.
+    `confirmed` gives for each spectrum the minerals, if any, that a geologist confirmed in it, `instruments`
+    the one that took it, and `estimates` its stored grades.
     """
     spectra = _as_rows(reflectance)
     pairs_m = intervals.checked_depths(depth_m, len(spectra))
@@ -78,7 +81,8 @@ def make_hole(
         notes += (f"{coarse.sum()} interval(s), the first at {first}, gave way to the shorter ones that cover them.",)
         order, scans, intervals_m = order[np.repeat(~coarse, scans)], scans[~coarse], intervals_m[~coarse]
     from_m, to_m = intervals.without_overlaps(intervals_m).T
-    runs = np.split(order, np.cumsum(scans)[:-1]) if columns or any(confirmed) or any(instruments) else []
+    graded = any(one.grades for one in estimates)
+    runs = np.split(order, np.cumsum(scans)[:-1]) if columns or any(confirmed) or any(instruments) or graded else []
     for heading, cells in (columns or {}).items():
         if len(cells) != len(spectra):
             raise InputError(f"the column {heading!r} has {len(cells)} texts for {len(spectra)} spectra")
@@ -93,7 +97,8 @@ def make_hole(
         notes += (f"{repeated} interval(s) had several scans: averaged{without}.",)
     hole = Hole(from_m, to_m, name, axis_nm, spectra, scans, notes, simulated, texts, confirmed=sure)
     by_interval = [_listed(instruments[row] for row in run.tolist()) for run in runs] if any(instruments) else []
-    return replace(hole, instrument=_listed(instruments), instruments=by_interval)
+    means = [mean_estimates([estimates[row] for row in run]) for run in runs] if graded else []
+    return replace(hole, instrument=_listed(instruments), instruments=by_interval, estimates=means)
 
 
 def _listed(instruments: Iterable[str]) -> str:

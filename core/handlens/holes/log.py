@@ -43,6 +43,8 @@ def log_hole(
         intervals = identify_all(identify, hole.wavelength_nm, hole.reflectance, indices=indices)
         for row, scans in hole.confirmed.items():
             intervals[row] = consensus([intervals[row].confirmed_as(names) for names in scans])
+        if hole.estimates and not intervals[0].grades:  # no grade file was given
+            intervals = [replace(one, estimates=own) for one, own in zip(intervals, hole.estimates, strict=True)]
         search = without_declined(search, intervals)
     level = next(level for level in (detail, hole.detail, "normal") if level is not None)
     return log_from_answers(search, level, hole.decisions, intervals, quality_flags(search, intervals), identify)

@@ -8,6 +8,7 @@ import numpy as np
 
 from handlens.calibration.measurement import Measurement
 from handlens.errors import InputError
+from handlens.grades.estimate import Estimates
 from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
 from handlens.holes.grids import on_one_grid
@@ -36,6 +37,7 @@ def hole_from_scans(
     collar: Collar | None = None,
     logger: str = "",
     columns: Mapping[str, Sequence[str]] | None = None,
+    estimates: Sequence[Estimates] = (),
 ) -> Hole:
     """Make a hole of what `ScanStore.hole` gives, with the work that its geologist saved.
 
@@ -58,6 +60,7 @@ def hole_from_scans(
         notes=() if one_instrument else notes,
         simulated=any(measurement.simulated for measurement in measurements),
         columns=columns,
+        estimates=estimates,
         confirmed=[scan.confirmed for scan in scans],
         instruments=[measurement.instrument.name for measurement in measurements],
     )

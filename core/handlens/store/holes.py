@@ -27,9 +27,16 @@ def stored_hole(store: ScanStore, name: str) -> Hole:
     detail, _, decisions = saved_work(store, key)
     with store.reading() as connection:
         collar, logger = hole_work.recall_header(connection, key)
-    columns = own_columns(store, scans)
+    columns, estimates = own_columns(store, scans), [scan.model_answer.estimates for scan in scans]
     return hole_from_scans(
-        name, scans, decisions=decisions, detail=detail, collar=collar, logger=logger, columns=columns
+        name,
+        scans,
+        decisions=decisions,
+        detail=detail,
+        collar=collar,
+        logger=logger,
+        columns=columns,
+        estimates=estimates,
     )
 
 

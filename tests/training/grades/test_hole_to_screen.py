@@ -112,6 +112,11 @@ def test_a_hole_and_its_assays_give_a_grade_on_the_handheld_s_screen(site, tmp_p
     run("handlens scans export results.csv")
     exported = [float(row["estimated_Ni"]) for row in table("results.csv")[:48]]
     assert np.sqrt(np.mean((exported - assays[:48, 0]) ** 2)) < 0.25 * assays[:, 0].std()
+    run("handlens boundaries scans.sqlite --intervals stored.csv")
+    assert [float(row["estimated_Ni"]) for row in table("stored.csv")[:48]] == exported
+    run("handlens boundaries scans.sqlite --composite 2 --intervals pairs.csv")
+    first = table("pairs.csv")[0]
+    assert min(exported[:2]) <= float(first["estimated_Ni"]) <= max(exported[:2])
 
 
 def test_a_table_of_holes_calibrates_and_gets_grades_in_results_domains_and_its_strip_log(tmp_path, monkeypatch):
