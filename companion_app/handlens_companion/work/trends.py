@@ -36,10 +36,9 @@ def run_above(store: ScanStore, scan: Entry) -> Run:
     place, last_spots = scan.place, dict[tuple[float, float], Entry]()
     if place.hole and place.role is not Role.STANDARD and place.from_m is not None and place.to_m is not None:
         # Far enough up to pass an odd interval or a few that were skipped.
+        base_m = place.to_m + 0.001 * (place.to_m == place.from_m)  # or a point would not find itself
         reach_m = 2 * INTERVALS * max(place.to_m - place.from_m, 1)
-        for entry in store.entries(
-            Search(hole=place.hole, from_m=place.to_m - reach_m, to_m=place.to_m, showing="kept")
-        ):
+        for entry in store.entries(Search(hole=place.hole, from_m=place.to_m - reach_m, to_m=base_m, showing="kept")):
             if entry.place.role is Role.PRIMARY and entry.simulated == scan.simulated:
                 last_spots[entry.place.from_m or 0, entry.place.to_m or 0] = entry  # which has the answer for the mean
     depths_m = sorted(last_spots)[-INTERVALS:]

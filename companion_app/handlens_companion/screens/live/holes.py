@@ -93,15 +93,25 @@ def ask_to_rescan(services: Services, navigator: Navigator, hole: str, from_m: f
         return
     to_m = round(from_m + length_m, 6)
 
-    def send(target: _Target) -> None:
+    def confirm(target: _Target) -> None:
         def done(_: State) -> None:
             target.share()
             navigator.go("Live")
 
-        services.link.command(lambda client: client.revisit(target.name, from_m, to_m), done, services.complain)
+        go = partial(Client.revisit, hole=target.name, from_m=from_m, to_m=to_m)
+        words = (
+            "The next scan takes the place of any at these depths."
+            if target.is_its_own
+            else "This handheld did not take the hole, so a scan there stays beside the new one until you discard it."
+        )
+        ask(
+            f"Rescan {hole} {span(from_m, to_m, 3)}?",
+            f"{words} The handheld then goes on from where it is now.",
+            "Go there",
+            partial(services.link.command, go, done, services.complain),
+        )
 
-    words = "The next scan takes the place of any at these depths. The handheld then goes on from where it is now."
-    ask(f"Rescan {hole} {span(from_m, to_m, 3)}?", words, "Go there", partial(_with_target, services, hole, send))
+    _with_target(services, hole, confirm)
 
 
 def _with_target(services: Services, hole: str, then: Callable[[_Target], object]) -> None:

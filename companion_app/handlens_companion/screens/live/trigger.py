@@ -38,7 +38,7 @@ _IF_THE_DEPTH_IS_WRONG = (
     (Action.LENGTHEN_TRAY, "The tray goes on", "It holds another interval"),
     (Action.SKIP, "Skip the next interval", "The tray ends with core that is lost"),
     (Action.RESCAN, "Rescan the last", ""),
-    (Action.UNDO, "Undo the last scan", "It was pressed twice"),
+    (Action.UNDO, "Undo the last scan", "It was taken by accident"),
 )
 LONG_NAME = 12  # of a hole, in characters
 # Those at which the handheld takes a white or a wavelength check out of turn.

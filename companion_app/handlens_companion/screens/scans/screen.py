@@ -144,7 +144,7 @@ class ScansScreen(Screen):
 
     def _contents(self, found: Found, afresh: bool) -> list[Any]:
         if found.store_is_empty:
-            words = "Scans are copied here from the handheld, and stay when it is off."
+            words = "Scans come from the handheld or from files, and stay on this tablet."
             return [empty_state("list", "No scans yet", words, self.way_to_scan())]
         if not found.rows.size:
             words = "No other scan has these bands." if self._like else "No scan meets the search and every filter."
