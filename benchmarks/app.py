@@ -124,7 +124,8 @@ def time_hole(tablet) -> None:
             assert hole.chart.sheet.choices.detail == detail
             contacts.add(len(hole.sheet.log.contacts))
         report(f"Move the slider, {method}: {min(contacts)}-{max(contacts)} contacts", times)
-        tablet.tap("Paper's method")
+        tablet.tap("More")
+        tablet.choose("Paper's method" if method == "default method" else "Default method")
 
 
 def main() -> None:

@@ -111,13 +111,18 @@ def tour(tablet, handheld, folder):
     tablet.tap("Cancel", "Zoom out", tablet.starting("Rescan ("))
     tablet.tap_row(app.hole.list, 0)
     yield "hole-rescan"
-    tablet.tap("Recurrence")
-    yield "hole-recurrence"
-    tablet.tap("Paper's method")
-    yield "hole-paper-recurrence"
-    tablet.tap("Recurrence")
+    for button in ("Tracks", "Collar", "Attach", "PDF"):
+        tablet.tap(button)
+        yield f"hole-{button.lower()}"
+        tablet.tap("Cancel")
+    for title, name in (("Recurrence plot", "recurrence"), ("Paper's method", "paper-recurrence")):
+        tablet.tap("More")
+        tablet.choose(title)
+        yield f"hole-{name}"
+    tablet.tap("Back to the log")
     yield "hole-paper"
-    tablet.tap("Paper's method")
+    tablet.tap("More")
+    tablet.choose("Default method")
 
     app.export_hole("RC014")
     tablet.tap("Results table", "Domain table", "Strip log")

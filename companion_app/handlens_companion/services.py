@@ -44,7 +44,6 @@ class Services:
         self.listed = KEPT
         self.hole_in_view: str | None = None
         self.hole_choices = OpenChoices(self.library, self.link.sync_soon, self.complain)
-        self.log_index: str | None = None
 
     def post(self, call: Callable[[], object]) -> None:
         """Run a call on the interface's thread, from any thread."""

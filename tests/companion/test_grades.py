@@ -20,5 +20,6 @@ def test_a_scan_shows_its_estimates_as_such_and_not_what_can_never_be_predicted(
         assert "No estimate of Co: beyond the assayed range" in words
         assert "Au" not in words
         tablet.go("Hole")
-        tablet.tap("Index")
-        assert [option.title for option in tablet.dialog.shown[:2]] == ["Est. Ni", "Est. Fe"]
+        assert "Est. Ni" in tablet.app.hole.sheet.shown
+        tablet.tap("Tracks")
+        assert [one.title for one in tablet.dialog.shown if one.title.startswith("Est.")] == ["Est. Ni", "Est. Fe"]

@@ -27,6 +27,11 @@ def at_depth(tablet, depth_m):
     return chart.center_x, chart.depths.pixel(depth_m)
 
 
+def more(tablet, title):
+    tablet.tap("More")
+    tablet.choose(title)
+
+
 def slide(tablet, detail):
     slider = tablet.app.hole.slider
     tablet.touch(slider.center, (slider.x_of(detail), slider.center_y))
@@ -56,7 +61,8 @@ def test_decisions_outlast_the_slider_the_method_new_scans_and_a_restart(open_ta
         slide(tablet, 0)
         assert decided.items() <= contacts(tablet).items()
         assert len(contacts(tablet)) <= 4
-        tablet.tap("Paper's method", "More m1")
+        more(tablet, "Paper's method")
+        tablet.tap("More m1")
         assert decided.items() <= contacts(tablet).items()
         slide(tablet, 1)
 
@@ -65,7 +71,7 @@ def test_decisions_outlast_the_slider_the_method_new_scans_and_a_restart(open_ta
         hole = tablet.app.hole
         tablet.go("Hole")
         assert (hole.sheet.choices.paper, hole.slider.value) == (PaperSettings(m1=11), 1)
-        tablet.tap("Paper's method")
+        more(tablet, "Default method")
         slide(tablet, 0.5)
         assert contacts(tablet) == decided | {31: "", 50: "", 64: "", 74: ""}
         assert domain_names(tablet)[:2] == ["=Mottled zone", ""]
@@ -95,7 +101,7 @@ def test_a_real_hole_does_not_inherit_from_the_practice_hole_of_its_name(open_ta
     with open_tablet(store.path.parent) as tablet:
         tablet.go("Hole")
         tablet.touch(at_depth(tablet, 4))
-        tablet.tap("Name", "Soil", "Save")
+        tablet.tap("Name", "Soil")
         tablet.touch(at_depth(tablet, 22))
         tablet.tap("Reject")
         slide(tablet, 0.9)
@@ -133,13 +139,14 @@ def test_wrong_depths_and_settings_are_explained(tablet):
     tablet.type("Depth, m", "220")
     tablet.tap("Put it here")
     assert "the scans cover 0-64 m" in tablet.words()
-    tablet.tap("Dismiss", "Cancel", "Paper's method")
+    tablet.tap("Dismiss", "Cancel")
+    more(tablet, "Paper's method")
     for typed, alphas in (("0,05; 0,1", (0.05, 0.1)), ("0.02,0.04", (0.02, 0.04)), ("2", (0.02, 0.04))):
         tablet.type("alpha", typed)
         tablet.tap("More m2")
         assert tablet.app.hole.sheet.choices.paper.alphas == alphas
     assert "each between 0 and 1" in tablet.words()
-    tablet.tap("Recurrence")
+    more(tablet, "Recurrence plot")
     assert list(tablet.app.hole.recurrence.plots.pictures) == [
         "Recurrence, alpha 0.02",
         "Recurrence, alpha 0.04",

@@ -14,9 +14,9 @@ _MOST_LINES = 3
 class Legend:
     """A swatch and a name for each group, or for None. The last `groups` are dropped where there is no room."""
 
-    def __init__(self, groups: Iterable[str | None], width: float, first_x: float = 0) -> None:
+    def __init__(self, groups: Iterable[str | None], width: float) -> None:
         self._items: list[tuple[str | None, str, float, int]] = []
-        x, line = first_x, 0
+        x, line = 0.0, 0
         for group in groups:
             words = group or "no mineral"
             length = paint.text_width(words, theme.SMALL) + dp(21)

@@ -14,7 +14,7 @@ from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.widgets import paint, theme
 from handlens_companion.work.holes import Sheet
 
-_WIDTH_DP, _SAMPLE_DP, _LOWEST_DP = 1400, 7, 1000
+_WIDTH_DP, _TRACK_DP, _SAMPLE_DP, _LOWEST_DP = 1400, 70, 7, 1000
 _LARGEST_TEXTURE = 4096  # pixels, on tablets of the last ten years
 
 
@@ -32,12 +32,14 @@ class Picture:
                 raise OSError(0, "The picture was cut short: is the disk full?")
 
 
-def strip_log_picture(sheet: Sheet, first_index: str | None = None) -> Picture:
+def strip_log_picture(sheet: Sheet) -> Picture:
     """Draw the whole hole off the screen. Call it on the interface's thread."""
-    size_dp = _WIDTH_DP, max(_LOWEST_DP, _SAMPLE_DP * len(sheet.hole))
+    size_dp = (
+        max(_WIDTH_DP, _TRACK_DP * sum(track.width for track in (*sheet.shown.values(), *sheet.domains))),
+        max(_LOWEST_DP, _SAMPLE_DP * len(sheet.hole)),
+    )
     width, height = np.minimum([dp(side) for side in size_dp], _LARGEST_TEXTURE).astype(int).tolist()
     chart = StripLog(pos=(dp(24), dp(20)), size=(width - dp(48), height - dp(104)))
-    chart.index = first_index
     chart.show(sheet)
     page = graphics.Fbo(size=(width, height), with_stencilbuffer=True)
     with page:

@@ -10,6 +10,7 @@ from kivy.metrics import dp
 from numpy.typing import NDArray
 
 from handlens.arrays import Floats
+from handlens_companion.charts.wrapping import text_width
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.paint import Area
 
@@ -89,10 +90,31 @@ def label_below(area: Area, scale: Scale, spacing_dp: float = 64, *, grid: bool 
             paint.text(label, x, area.y - dp(11), theme.SMALL - 1, theme.MUTED, anchor=0.5)
 
 
-def label_ends(area: Area, scale: Scale, decimals: int) -> None:
-    """Label the two ends of a track that is too narrow for round values."""
-    for value, x, anchor in ((scale.low, area.x, 0), (scale.high, area.right, 1)):
-        paint.text(f"{value:z.{decimals}f}", x, area.y - dp(11), theme.SMALL - 2, theme.MUTED, anchor=anchor)
+def rule_track(track: Area, low: float, high: float, least_step: float) -> Scale:
+    """Rule a narrow track at round values, label two or more of them below it, and return its scale."""
+    left, right, size_dp = track.x + dp(4), track.right - dp(4), theme.SMALL - 1
+    step = max(round_up(max(high - low, 1e-12) / 8), least_step)
+    while True:
+        first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+        while last <= first:  # widen the scale to the nearer round value
+            first, last = (
+                (first - 1, last) if low - (first - 1) * step < (last + 1) * step - high else (first, last + 1)
+            )
+        scale = Scale(min(low, first * step), max(high, last * step), left, right)
+        labels = [f"{step * count:z.{max(0, -math.floor(math.log10(step)))}f}" for count in range(first, last + 1)]
+        ticks, widths = (
+            scale.pixel(step * np.arange(first, last + 1)),
+            np.array([text_width(one, size_dp) for one in labels]),
+        )
+        starts = (ticks - widths / 2).clip(track.x + dp(1), track.right - dp(1) - widths)
+        if (starts[1:] - starts[:-1] - widths[:-1]).min() >= dp(6) or step > high - low:
+            break
+        step = round_up(1.5 * step)
+    for x, start, label in zip(ticks, starts, labels, strict=True):
+        paint.upright(x, track.y, track.top, theme.GRID)
+        paint.upright(x, track.y - dp(4), track.y, theme.MUTED)
+        paint.text(label, start, track.y - dp(12), size_dp, theme.MUTED)
+    return scale
 
 
 def label_left(

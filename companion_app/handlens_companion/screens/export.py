@@ -16,6 +16,7 @@ from handlens.store.search import KEPT
 from handlens_companion.charts.picture import strip_log_picture
 from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.screens.base import Screen, landscape, roomy
+from handlens_companion.screens.hole.printing import ask_for_pdf
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.screens.scans.filters import hole_options
 from handlens_companion.services import Services
@@ -54,6 +55,7 @@ class ExportScreen(Screen):
         self._scan_tiles = [Tile(*words, partial(self._export_scans, kind)) for kind, words in _KINDS.items()]
         self._hole_tiles = [
             Tile("Domain table", "CSV with your names and contacts", "grid", self._export_domains),
+            Tile("Log to scale", "PDF of the tracks shown in Hole", "ruler", self._export_pdf),
             Tile("Strip log", "PNG picture of the whole hole", "picture", self._export_picture),
         ]
         self._list = RowList(52, self._paint_file, lambda _: None)
@@ -173,9 +175,18 @@ class ExportScreen(Screen):
         read, folder = self._sheet_reader(HoleDesk()), self.services.export_folder
         self._write(lambda store: exports.write_domains(read(store), folder), self._saved_as)
 
+    def _export_pdf(self) -> None:
+        def ask(sheet: Sheet) -> None:
+            self._writing = False
+            self._update()
+            self._listed(self._files)
+            ask_for_pdf(self.services, sheet, self.refresh)
+
+        self._write(self._sheet_reader(HoleDesk()), ask)
+
     def _export_picture(self) -> None:
         def draw(sheet: Sheet) -> None:
-            picture = strip_log_picture(sheet, self.services.log_index)
+            picture = strip_log_picture(sheet)
 
             def save(_: ScanStore) -> Path:
                 path = exports.new_path(self.services.export_folder, sheet.hole.name, "strip-log.png")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
+from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
 from handlens.holes.finding.paper import PaperSettings
 from handlens.holes.finding.search import DETAILS
@@ -23,15 +24,20 @@ class Choices:
     detail: float = DETAILS["normal"]
     paper: PaperSettings | None = None
     decisions: Decisions = field(default_factory=Decisions)
+    collar: Collar | None = None
+    logger: str = ""
 
     @classmethod
     def recall(cls, store: ScanStore, hole: HoleKey) -> Self:
         detail, paper, decisions = saved_work(store, hole)
         settings = replace(PaperSettings(**paper), alphas=tuple(paper["alphas"])) if paper else None
-        return cls(DETAILS["normal"] if detail is None else detail, settings, decisions)
+        with store.reading() as connection:
+            collar, logger = hole_work.recall_header(connection, hole)
+        return cls(DETAILS["normal"] if detail is None else detail, settings, decisions, collar, logger)
 
     def items(self) -> set[Item]:
-        return hole_work.items_of(self.detail, vars(self.paper) if self.paper else None, self.decisions.to_dict())
+        logged = hole_work.items_of(self.detail, vars(self.paper) if self.paper else None, self.decisions.to_dict())
+        return logged | hole_work.header_items(self.collar, self.logger)
 
 
 class OpenChoices:

@@ -19,7 +19,7 @@ from handlens.holes.describing.report import describe_hole
 from handlens.holes.intervals import metres, span
 from handlens.plots import strip_log_tracks as drawing
 from handlens.plots.pages import FOOT_MM, HEAD_MM, MARGIN_MM, MM_PER_INCH, Pages
-from handlens.plots.track_kinds import Blocks, DomainLook, Heat, Strip, Track, rows_at_pixels
+from handlens.plots.track_kinds import Blocks, DomainLook, Strip, Track, rows_at_pixels
 
 _AXIS_MM, _GAP_MM, _LINE_MM, _CHARACTER_MM = 13, 2.0, 3.7, 1.5
 _MOST_IN_A_LEGEND, _LEGEND_MM = 12, 15
@@ -28,14 +28,14 @@ _STYLE = drawing.STYLE | {"font.size": 7.5, "axes.titlesize": 7.5, "xtick.labels
 
 @dataclass(frozen=True)
 class LogSheet:
-    """What is printed. `others` are tracks of another hole, which this hole's contacts do not cross."""
+    """What is printed. The contacts do not cross the tracks that are `apart`, such as another hole's."""
 
     log: HoleLog
     tracks: Sequence[Track]
     looks: Sequence[DomainLook | None]
     legend: Sequence[DomainLook]
     facts: Sequence[str]  # lines of the title block, such as the logger and the collar
-    others: Sequence[Track] = ()
+    apart: Sequence[Track] = ()
 
 
 def write_log_sheet(sheet: LogSheet, pages: Pages, path: Path) -> None:
@@ -44,16 +44,16 @@ def write_log_sheet(sheet: LogSheet, pages: Pages, path: Path) -> None:
     per_page = int((pages.height_mm - HEAD_MM - MARGIN_MM) / _LINE_MM)
     written = [lines[start : start + per_page] for start in range(0, len(lines), per_page)]
     count = len(pages.depths_m) + len(written)
-    with rc_context(_STYLE), whole_file(path) as unfinished:
-        with PdfPages(unfinished, metadata={"Title": sheet.log.hole.name, "Creator": "Handlens"}) as document:
-            for number, depths_m in enumerate(pages.depths_m, 1):
-                figure = _page(sheet, pages, f"Scale 1:{pages.scale:,} on {pages.paper}. Page {number} of {count}")
-                _draw_tracks(figure, sheet, pages, *depths_m)
-                document.savefig(figure, dpi=drawing.PIXELS_PER_INCH)
-            for number, some in enumerate(written, len(pages.depths_m) + 1):
-                figure = _page(sheet, pages, f"Page {number} of {count}")
-                _write_lines(_in_millimetres(figure, pages), some)
-                document.savefig(figure)
+    metadata = {"Title": sheet.log.hole.name, "Creator": "Handlens"}
+    with rc_context(_STYLE), whole_file(path) as unfinished, PdfPages(unfinished, metadata=metadata) as document:
+        for number, depths_m in enumerate(pages.depths_m, 1):
+            figure = _page(sheet, pages, f"Scale 1:{pages.scale:,} on {pages.paper}. Page {number} of {count}")
+            _draw_tracks(figure, sheet, pages, *depths_m)
+            document.savefig(figure, dpi=drawing.PIXELS_PER_INCH)
+        for number, some in enumerate(written, len(pages.depths_m) + 1):
+            figure = _page(sheet, pages, f"Page {number} of {count}")
+            _write_lines(_in_millimetres(figure, pages), some)
+            document.savefig(figure)
 
 
 def _page(sheet: LogSheet, pages: Pages, numbering: str) -> Figure:
@@ -71,11 +71,13 @@ def _page(sheet: LogSheet, pages: Pages, numbering: str) -> Figure:
 
 def _in_millimetres(figure: Figure, pages: Pages) -> Axes:
     """Unseen axes over the whole page, with y running down it."""
-    return figure.add_axes((0, 0, 1, 1), xlim=(0, pages.width_mm), ylim=(pages.height_mm, 0), frame_on=False, xticks=[], yticks=[])  # fmt: skip
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, pages.width_mm), ylim=(pages.height_mm, 0))
+    axes.set_axis_off()
+    return axes
 
 
 def _draw_tracks(figure: Figure, sheet: LogSheet, pages: Pages, top_m: float, base_m: float) -> None:
-    tracks, height_mm = [*sheet.tracks, *sheet.others], 1000 * (base_m - top_m) / pages.scale
+    tracks, height_mm = sheet.tracks, 1000 * (base_m - top_m) / pages.scale
     rows = rows_at_pixels(
         sheet.log.hole, top_m, base_m, max(1, round(height_mm / MM_PER_INCH * drawing.PIXELS_PER_INCH))
     )
@@ -89,7 +91,7 @@ def _draw_tracks(figure: Figure, sheet: LogSheet, pages: Pages, top_m: float, ba
         axes.tick_params(axis="y", which="both", left=track is tracks[0], labelleft=track is tracks[0])
         drawing.draw_track(track, rows, axes, colour_bar=False)
         _head(track, axes, unit_mm * track.width + _GAP_MM)
-        if track not in sheet.others:
+        if track not in sheet.apart:
             drawing.contact_lines(sheet.log, axes)
         left_mm += unit_mm * track.width + _GAP_MM
     figure.axes[1].set_ylabel("Depth, m")
@@ -98,12 +100,11 @@ def _draw_tracks(figure: Figure, sheet: LogSheet, pages: Pages, top_m: float, ba
 
 def _head(track: Track, axes: Axes, width_mm: float) -> None:
     """Put a track's title, subtitle and scale above it, where the page has the same place for them at any depth."""
-    subtitle = f"nm; darkest is {track.deepest:.2f} deep" if isinstance(track, Heat) else track.subtitle
     axes.set(xlabel="", title="")
     axes.tick_params(axis="x", top=True, labeltop=True, bottom=False, labelbottom=False, length=2, pad=1)
-    for words, points, weight in ((track.title, 22, "bold"), (subtitle, 13, "normal")):
+    for words, points, weight in ((track.title, 22, "bold"), (track.subtitle, 13, "normal")):
         size = min(7.5, 7.5 * width_mm / (1.1 * _CHARACTER_MM * max(len(words), 1)))
-        room = int(len(words) * size / max(size, 5))
+        room = round(len(words) * size / max(size, 5)) if size < 5 else len(words)
         shown = words if room >= len(words) else words[: room - 1] + "…"
         place = {"xycoords": "axes fraction", "textcoords": "offset points"}
         axes.annotate(shown, (0, 1), (0, points), fontsize=max(size, 5), fontweight=weight, **place)  # type: ignore[arg-type]
@@ -111,20 +112,19 @@ def _head(track: Track, axes: Axes, width_mm: float) -> None:
 
 def _draw_legends(figure: Figure, sheet: LogSheet, pages: Pages, top_m: float, base_m: float) -> None:
     """Give the keys to the units that this page shows, and to its minerals."""
-    tracks = [*sheet.tracks, *sheet.others]
+    tracks = sheet.tracks
     blocks = [block for track in tracks if isinstance(track, Blocks) for block in track.blocks]
     colours = {block.colour for block in blocks if block.from_m < base_m and block.to_m > top_m}
     shown = [look for look in sheet.legend if look.colour in colours]
-    columns = 2 if pages.paper == "A4" else 3
-    characters = int((pages.width_mm - 2 * MARGIN_MM) / columns / _CHARACTER_MM) - 8
+    characters = int((pages.width_mm - 2 * MARGIN_MM) / 2 / _CHARACTER_MM) - 8
     units = [
         Patch(color=look.colour, label=textwrap.shorten(look.label, characters, placeholder="…"))
-        for look in shown[: _MOST_IN_A_LEGEND * columns // 2]
+        for look in shown[:_MOST_IN_A_LEGEND]
     ]
     minerals = drawing.mineral_key([group for one in tracks if isinstance(one, Strip) for group in one.groups])
     for handles, across, y_mm in (
-        (units, columns, FOOT_MM - 2),
-        (minerals[: 6 * columns], 3 * columns, _LEGEND_MM + 4),
+        (units, 2, FOOT_MM - 2),
+        (minerals[:_MOST_IN_A_LEGEND], 6, _LEGEND_MM + 4),
     ):
         if handles:
             corner = MARGIN_MM / pages.width_mm, y_mm / pages.height_mm

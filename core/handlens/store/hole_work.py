@@ -122,6 +122,14 @@ def _depth_m(value: Any) -> float:
     return 0.0 if isinstance(value, str) else float(value)
 
 
+def scans_among(connection: sqlite3.Connection, hole: HoleKey, scan_ids: list[str]) -> list[str]:
+    """Those of these scans that are in a hole."""
+    statement = (
+        "SELECT scans.id FROM json_each(?) CROSS JOIN scans ON scans.id = value WHERE shown_hole = ? AND simulated = ?"
+    )
+    return [scan_id for (scan_id,) in connection.execute(statement, [json.dumps(scan_ids), *hole])]
+
+
 def nearest_scan(connection: sqlite3.Connection, hole: HoleKey, depth_m: float) -> str:
     """The id of the scan to which work at this depth is tied, so that it stays with the rock."""
     statement = "SELECT id FROM scans WHERE shown_hole = ? AND simulated = ? ORDER BY abs(to_m - ?), id LIMIT 1"

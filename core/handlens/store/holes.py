@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from handlens.errors import InputError
 from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
 from handlens.holes.describing.mineralogy import consensus
 from handlens.holes.hole import Hole
 from handlens.holes.stored import hole_from_scans
 from handlens.identification.answer import Answer
+from handlens.spectra.place import Position
 from handlens.store import hole_work
 from handlens.store.hole_work import HoleKey
 from handlens.store.imported import own_columns
@@ -38,6 +40,23 @@ def stored_hole(store: ScanStore, name: str) -> Hole:
         columns=columns,
         estimates=estimates,
     )
+
+
+def key_of(store: ScanStore, name: str) -> HoleKey:
+    """The key to the work on the hole that is shown under this name."""
+    if not (rows := store.query(f"SELECT simulated FROM scans WHERE shown_hole = ? AND {COUNTS} LIMIT 1", [name])):
+        raise InputError(f"there is no hole {name}")
+    return HoleKey(name, bool(rows[0][0]))
+
+
+def scan_positions(store: ScanStore, name: str) -> list[Position]:
+    """Where a hole's scans were taken, for those that had a fix."""
+    rows = store.query(
+        "SELECT latitude_deg, longitude_deg, altitude_m, accuracy_m FROM scans "
+        f"WHERE shown_hole = ? AND latitude_deg NOT NULL AND {COUNTS}",
+        [name],
+    )
+    return [Position(*row) for row in rows]
 
 
 def stored_collars(store: ScanStore) -> dict[str, Collar]:

@@ -25,7 +25,7 @@ def choose_hole(services: Services, navigator: Navigator, hole: str) -> None:
     def rename() -> None:
         name = Field("New name", hole)
         confirm = "Rename", lambda dialog: change(partial(_renamed, hole, name.value), dialog)
-        Dialog(f"Rename {hole}", name, confirm=confirm, enter_in=[name])
+        Dialog(f"Rename {hole}", name, confirm=confirm)
 
     def join(other: str) -> None:
         words = f"The scans of {other} become part of {hole}. Those at the same depths are averaged."

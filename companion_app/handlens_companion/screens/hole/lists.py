@@ -7,12 +7,13 @@ from typing import Any
 from kivy.metrics import dp
 
 from handlens.holes.contacts import Contact
-from handlens.holes.describing.advice import Advice
+from handlens.holes.describing.advice import SKIPPED, Advice
 from handlens.holes.describing.domains import Domain
 from handlens.holes.intervals import metres, span
+from handlens_companion.charts.wrapping import wrapped
 from handlens_companion.widgets import paint, theme
-from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
+from handlens_companion.widgets.uneven_list import UnevenList
 from handlens_companion.wording import capital
 from handlens_companion.work.holes import Sheet
 
@@ -25,13 +26,19 @@ class Rejected:
 Listed = Domain | Contact | Rejected | Advice
 
 
-class HoleList(RowList):
+_TITLE_DP, _DETAIL_DP, _PADDING_DP, _INDENT_DP = 20, 17, 8, 42
+
+
+class HoleList(UnevenList):
+    """Each row has all of its words, on as many lines as they take."""
+
     def __init__(self, picked: Callable[[Any], object]) -> None:
-        super().__init__(52, self._paint_item, lambda place: picked(self.items[place]))
+        super().__init__(self._paint_item, lambda place: picked(self.items[place]))
         self.items: list[Listed] = []
+        self.lines: list[tuple[list[str], list[str]]] = []  # of each item's title and detail
         self._sheet: Sheet | None = None
         self._chosen: Any = None
-        self.bind(height=self._reveal)
+        self.bind(height=self._reveal, width=self._wrap)
 
     def show_log(self, sheet: Sheet) -> None:
         assert sheet.log
@@ -58,34 +65,68 @@ class HoleList(RowList):
 
     def _show(self, sheet: Sheet, items: list[Listed]) -> None:
         self._sheet, self.items = sheet, items
-        self.show(len(items))
+        self._wrap()
+
+    def _wrap(self, *_: object) -> None:
+        width = self.width - dp(_INDENT_DP + 12)
+        self.lines = [
+            (wrapped(title, width, theme.BODY, True), wrapped(detail, width, theme.BODY - 2))
+            for title, detail in map(self._words, range(len(self.items)))
+        ]
+        heights_dp = (
+            len(title) * _TITLE_DP + len(detail) * _DETAIL_DP + 2 * _PADDING_DP for title, detail in self.lines
+        )
+        self.show_rows(dp(max(height_dp, theme.TOUCH)) for height_dp in heights_dp)
+
+    def _words(self, place: int) -> tuple[str, str]:
+        sheet, item = self._sheet, self.items[place]
+        assert sheet
+        assert sheet.log
+        decimals = sheet.log.decimals
+        if isinstance(item, Domain):
+            look = sheet.unit_of(item)[1]
+            title = span(item.from_m, item.to_m, decimals), look.label if look else item.name
+            return " · ".join(filter(None, title)), capital(item.label)
+        if isinstance(item, Contact):
+            title = metres(item.depth_m, decimals), sheet.log.decisions[place // 2] or item.character
+            return "{} m, {}".format(*title), capital(sheet.log.changes[place // 2].summary)
+        if isinstance(item, Rejected):
+            return f"{metres(item.depth_m, decimals)} m, rejected", ""
+        return span(item.from_m, item.to_m, decimals), capital(advice_words(sheet, item))
 
     def _paint_item(self, place: int, area: Area) -> None:
-        assert self._sheet
-        assert self._sheet.log
-        item, decisions, y = self.items[place], self._sheet.choices.decisions, area.centre[1]
-        decimals = self._sheet.log.decimals
-        x, left, right = area.x + dp(20), area.x + dp(42), area.right - dp(10)
+        item, (title, detail), left = self.items[place], self.lines[place], area.x + dp(_INDENT_DP)
         if item == self._chosen:
             paint.fill(area.inset(0, 2, dp(8), 1), theme.WARN.ground, 8)
+        self._paint_mark(item, area.x + dp(20), area.top - dp(theme.TOUCH / 2))
+        ink = theme.ACCENT if isinstance(item, Contact) else theme.MUTED if isinstance(item, Rejected) else theme.INK
+        y, width = area.centre[1] + dp(len(title) * _TITLE_DP + len(detail) * _DETAIL_DP) / 2, area.right - left - dp(8)
+        for line in title:
+            paint.text(line, left, y - dp(_TITLE_DP) / 2, theme.BODY, ink, bold=True, width=width)
+            y -= dp(_TITLE_DP)
+        for line in detail:
+            paint.text(line, left, y - dp(_DETAIL_DP) / 2, theme.BODY - 2, theme.MUTED, width=width)
+            y -= dp(_DETAIL_DP)
+
+    def _paint_mark(self, item: Listed, x: float, y: float) -> None:
+        assert self._sheet
         if isinstance(item, Domain):
-            name, label, depths = item.name, item.label, span(item.from_m, item.to_m, decimals)
-            paint.swatch(item.group, x, y, 26)
-            two_lines(area, left, right, name or capital(label), f"{depths} · {label}" if name else depths)
+            look = self._sheet.unit_of(item)[1]
+            paint.panel(Area(x - dp(13), y - dp(13), dp(26), dp(26)), look.colour if look else theme.GRID, theme.INK, 5)
+        elif isinstance(item, Contact) and self._sheet.choices.decisions.decision_on(item):
+            paint.fill(Area(x - dp(10), y - dp(10), dp(20), dp(20)), theme.GOOD.ink, 10)
+            paint.icon("tick", x, y, theme.WHITE, 14)
         elif isinstance(item, Contact):
-            decision = decisions.decision_on(item)
-            if decision:
-                paint.fill(Area(x - dp(10), y - dp(10), dp(20), dp(20)), theme.GOOD.ink, 10)
-                paint.icon("tick", x, y, theme.WHITE, 14)
-            else:
-                for start in (-12, -3, 6):
-                    paint.across(x + dp(start), x + dp(start + 6), y, theme.INK, 2)
-            title = f"{metres(item.depth_m, decimals)} m, {decision or item.character}"
-            two_lines(area, left, right, title, self._sheet.log.changes[place // 2].summary, theme.ACCENT)
+            for start in (-12, -3, 6):
+                paint.across(x + dp(start), x + dp(start + 6), y, theme.INK, 2)
         elif isinstance(item, Rejected):
             paint.icon("close", x, y, theme.BAD.ink, 20)
-            two_lines(area, left, right, f"{metres(item.depth_m, decimals)} m, rejected", "", theme.MUTED)
-        elif isinstance(item, Advice):
-            closer = not item.is_fault
-            paint.icon("search" if closer else "warning", x, y, theme.MUTED if closer else theme.WARN.ink, 22)
-            two_lines(area, left, right, span(item.from_m, item.to_m, decimals), capital(item.text))
+        else:
+            paint.icon(*(("warning", x, y, theme.WARN.ink) if item.is_fault else ("search", x, y, theme.MUTED)), 22)
+
+
+def advice_words(sheet: Sheet, advice: Advice) -> str:
+    """The advice, with any reason that was given for skipping its depths."""
+    skips = (one for one in sheet.data.skips if one.from_mm < 1000 * advice.to_m and one.to_mm > 1000 * advice.from_m)
+    reasons = "; ".join(dict.fromkeys(one.reason for one in skips)) if advice.reason == SKIPPED else ""
+    return f"skipped: {reasons}" if reasons else advice.text

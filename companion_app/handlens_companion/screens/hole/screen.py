@@ -1,38 +1,48 @@
 """Logging a hole: its strip log, the contacts that are found in it, and the geologist's decisions."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from kivy.clock import Clock
 from kivy.core.window import Window
 from kivy.metrics import dp
-from kivy.uix.widget import Widget
 
 from handlens.holes.finding.paper import PaperSettings
 from handlens.holes.finding.search import DETAILS
 from handlens.holes.intervals import span
+from handlens.plots.track_kinds import Track
 from handlens.store import browse
 from handlens.store.hole_work import HoleKey
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.recurrence import Pairwise, RecurrenceChart, pairwise
 from handlens_companion.charts.strip_log import StripLog
 from handlens_companion.screens.base import Screen, heading, landscape
+from handlens_companion.screens.hole import viewing
 from handlens_companion.screens.hole.actions import HoleActions
+from handlens_companion.screens.hole.attaching import Attacher
+from handlens_companion.screens.hole.collar_form import ask_for_collar
 from handlens_companion.screens.hole.identity import choose_hole
 from handlens_companion.screens.hole.lists import HoleList
 from handlens_companion.screens.hole.naming import Change
 from handlens_companion.screens.hole.paper_form import PaperForm
+from handlens_companion.screens.hole.printing import ask_for_pdf
+from handlens_companion.screens.hole.terms import explain_track
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.services import Services
 from handlens_companion.widgets import theme
-from handlens_companion.widgets.controls import PushButton, Segments, StopSlider, Toggle, zoom_buttons
+from handlens_companion.widgets.controls import PushButton, Segments, StopSlider, Toggle, icon_button, zoom_buttons
 from handlens_companion.widgets.dialogs import Chooser, Option
 from handlens_companion.widgets.layout import Card, Column, Row, Text, empty_state, notice, remark
 from handlens_companion.wording import capital, counted, sentence
+from handlens_companion.work.attachments import Unreadable
 from handlens_companion.work.drafts import DomainDraft
 from handlens_companion.work.holes import HoleDesk, Sheet
 
 _SLIDER_RESTS_S = 0.5
+# The least window in which the list fits beside the log, under it, and beside the card under it.
+_BESIDE_DP, _UNDER_DP, _BOTH_UNDER_DP = 860, 800, 760
+_REST_OF_HEADER_DP = 350
 
 
 class HoleScreen(Screen):
@@ -49,26 +59,39 @@ class HoleScreen(Screen):
         self._draft: DomainDraft | None = None  # until its hole is drawn
         self._save_later = Clock.create_trigger(self.save, _SLIDER_RESTS_S)
 
-        self.chart = StripLog(lambda depth_m, contact: self.actions.touched(depth_m, contact))
+        self.chart = StripLog(lambda depth_m, found: self.actions.touched(depth_m, found), self._explain)
+        self.chart.bind(page=self._fill_tools, pages=self._fill_tools)
         self.recurrence = RecurrenceChart()
-        self.list = HoleList(lambda item: self.actions.pick(item))
-        self.actions = HoleActions(services, navigator, self.chart, self.decide)
+        self.list = HoleList(self._pick_listed)
+        self.actions = HoleActions(
+            services, navigator, self.chart, self.decide, lambda: self._attacher().ask_for_codes()
+        )
         self.actions.bind(picked=self._follow_pick)
         stops = {capital(name): level for name, level in DETAILS.items()}
         self.slider = StopSlider(stops, DETAILS["normal"], self._detail_changed)
         self._name = PushButton("Hole", self._choose_hole, menu=True, size_dp=theme.LARGE)
-        self._summary = Text("", theme.SMALL, theme.MUTED, max_lines=2)
-        self._paper = Toggle("Paper's method", False, self._method_changed, icon="file")
-        self._pairs = Toggle("Recurrence", False, lambda _: self._lay_out(), icon="grid")
-        self._index = PushButton("Index", self._choose_index, menu=True, size_dp=theme.BODY - 1)
-        self._tools, self._log_tools = Row(), [self._index, *zoom_buttons(self.chart.zoom)]
+        self._extent, self._author = (Text("", theme.SMALL, theme.MUTED, one_line=True) for _ in range(2))
+        self._summary = Column(self._extent, self._author, gap=0, pos_hint={"center_y": 0.5})
+        self._on_pairs = False
+        self._listing = Toggle("List", False, lambda _: self._lay_out(), icon="list", only_icon=True)
+        button = partial(PushButton, size_dp=theme.BODY - 1)
+        self._actions = [
+            button("Collar", self._ask_for_collar, "person"),
+            button("Attach", lambda: self._attacher().open_menu(), "camera"),
+            button("PDF", self._ask_for_pdf, "ruler"),
+        ]
+        self._more = icon_button("More", "more", self._open_menu)
+        self._tracks = button("Tracks", partial(self._view, viewing.choose_tracks))
+        self._pager = button("1/2", self.chart.turn_page, kind="chosen")
+        self._back = button("Back to the log", partial(self._show_pairs, False), "back")
+        self._tools, self._zooms = Row(gap=6), zoom_buttons(self.chart.zoom)
         self._tabs = {
             paper: Segments(["Log", "Rescan", *["Settings"] * paper], lambda _: self._lay_out(), wide=True)
             for paper in (False, True)
         }
         self._form = PaperForm(PaperSettings(), lambda settings: self._change(paper=settings))
         self._plot, self._panel = Card(fit=False, gap=4, pad=10), Card(fit=False, pad=6, gap=4)
-        self._side, self._toggles, self._spacer = Row(fit=False), Row(gap=6), Widget()
+        self._side = Row(fit=False)
         self._show_reading()
 
     @property
@@ -103,12 +126,19 @@ class HoleScreen(Screen):
     def arrange(self) -> None:
         if self.sheet:
             self._lay_out()
+            self.actions.update()
 
     def _follow_pick(self, _: object, picked: object) -> None:
         """Mark it in the list, and keep this hole in view even when a scan of another arrives."""
         self.list.choose(picked)
         if picked is not None and self.sheet:
             self._wanted = self.sheet.hole.name
+        if self.sheet and self._picking_takes_room():
+            self._lay_out()
+
+    def _pick_listed(self, item: object) -> None:
+        self._listing.switch(False)
+        self.actions.pick(item)
 
     def decide(self, hole: HoleKey, change: Change, message: str = "") -> None:
         """Change the decisions on a hole. With a `message`, offer to undo that."""
@@ -135,6 +165,8 @@ class HoleScreen(Screen):
 
     def _method_changed(self, by_paper: bool) -> None:
         self._tabs[True].choose("Settings")
+        self._listing.switch(by_paper)
+        self.actions.pick(None)
         self._change(paper=self._form.settings if by_paper else None)
 
     def _show(self, wanted: str | None, turn: int, sheet: Sheet | None) -> None:
@@ -153,24 +185,26 @@ class HoleScreen(Screen):
         choices = self._choices[sheet.key]
         self.slider.value = choices.detail  # which a sync may have changed
         self.slider.redraw()
-        self._paper.switch(bool(choices.paper))
         if not before or before.key != sheet.key:
-            self.chart.index = self.services.log_index = None
+            self.chart.page, self._on_pairs = 0, False
             self._form = PaperForm(choices.paper or PaperSettings(), lambda settings: self._change(paper=settings))
             self.chart.window.show()
             self.actions.pick(None)
         self._name.change(hole.name)
+        by = "Paper's method" if choices.paper else f"Logged by {choices.logger}" if choices.logger else "No logger yet"
         simulated = "Simulated · " if hole.simulated else ""  # first, as a long name leaves little room
-        self._summary.text = f"{simulated}{span(hole.from_m[0], hole.to_m[-1], 2)}\n{counted(len(hole), 'sample')}"
+        self._extent.text = f"{simulated}{span(hole.from_m[0], hole.to_m[-1], 2)} · {counted(len(hole), 'sample')}"
+        self._author.text = by
         self.chart.show(sheet)
-        self._index.disabled, self.slider.disabled = not sheet.data.indices, not sheet.log
-        self._pairs.disabled = not sheet.log
+        if before and before.key == sheet.key and (new := [one for one in sheet.shown if one not in before.shown]):
+            self.chart.reveal(new[0])
+        self.slider.disabled = not sheet.log
         self._lay_out()
         if self._point_at_m is not None and hole.name == self._wanted:
             row = min(int(hole.from_m.searchsorted(self._point_at_m - 1e-6)), len(hole) - 1)
             self._point_at_m = None
             self.actions.pick(float(hole.middle_m[row]) if sheet.log else None)
-        elif not before or (sheet.log, sheet.choices.decisions) != (before.log, before.choices.decisions):
+        elif not before or (sheet.colouring, sheet.choices.decisions) != (before.colouring, before.choices.decisions):
             self.actions.update()
         draft, self._draft = self._draft, None
         if draft and sheet.log and sheet.key == HoleKey(draft.hole, draft.simulated):
@@ -193,21 +227,37 @@ class HoleScreen(Screen):
         self.show(Card(state, fit=False))
 
     def _lay_out(self) -> None:
+        """Put the list and the card beside the log or under it. In a small window they take turns with it."""
         sheet = self.sheet
         assert sheet
-        wide, on_pairs = landscape() or Window.width > dp(760), self._pairs.on and sheet.search
-        toggles, tools = [self._paper, self._pairs], [] if on_pairs else self._log_tools
-        self.header.show(self._name, self._summary, *(toggles if wide else []))
-        self._toggles.show(*([] if wide else [*toggles, self._spacer, *tools]))
-        self._tools.show(self.slider, *(tools if wide else []))
-        self._plot.show(self.recurrence if on_pairs else self.chart, self._tools)
+        on_pairs, picked, small = self._on_pairs and sheet.search, self.actions.picked is not None, _is_small()
+        actions = self._actions if Window.width >= dp(_BESIDE_DP) else []
+        self._name.change()
+        self._name.width = min(self._name.width, Window.width - dp(_REST_OF_HEADER_DP))
+        self.header.show(self._name, self._summary, *actions, small and self._listing, self._more)
+        self._fill_tools()
+        self._plot.show(self.recurrence if on_pairs else self.chart, not (small and picked) and self._tools)
         if on_pairs:
             self._draw_pairs(sheet)
         self._fill_panel(sheet)
-        self._side.orientation = "vertical" if landscape() else "horizontal"
-        self.actions.fit(landscape())
-        self._side.show(self._panel, sheet.log and self.actions)
-        self.split(self._plot, self._side, max(dp(220), 0.23 * Window.height), not wide and self._toggles)
+        self.actions.steps = self._picking_takes_room()
+        self.actions.fit(landscape() or small)
+        card = sheet.log and self.actions
+        if small:
+            self.orientation, self._plot.size_hint = "vertical", (1, 1)
+            self.show(*([self._panel, card] if self._listing.on else [self._plot, picked and card]))
+        else:
+            self._side.orientation = "vertical" if landscape() else "horizontal"
+            self._side.show(not (picked and self.actions.steps) and self._panel, card)
+            self.split(self._plot, self._side, max(dp(220), 0.23 * Window.height))
+
+    def _picking_takes_room(self) -> bool:
+        return _is_small() or (not landscape() and Window.width < dp(_BOTH_UNDER_DP))
+
+    def _fill_tools(self, *_: object) -> None:
+        self._pager.change(f"{self.chart.page + 1}/{self.chart.pages}")
+        tools = [self._back] if self._on_pairs else [self._tracks, self.chart.pages > 1 and self._pager, *self._zooms]
+        self._tools.show(self.slider, *tools)
 
     def _fill_panel(self, sheet: Sheet) -> None:
         tabs = self._tabs[bool(sheet.choices.paper)]
@@ -217,7 +267,10 @@ class HoleScreen(Screen):
             self._panel.show(tabs, self._form)
         elif tabs.chosen == "Log":
             self.list.show_log(sheet)
-            self._panel.show(tabs, self.list)
+            unread = (one for one in sheet.attachments if isinstance(one.content, Unreadable))
+            self._panel.show(
+                tabs, self.list, any(unread) and notice("An attachment cannot be read: see Attach, Remove one.")
+            )
         else:
             self.list.show_advice(sheet)
             sound = Column(notice("No depth needs another scan.", theme.GOOD), Row(fit=False), fit=False)
@@ -244,12 +297,54 @@ class HoleScreen(Screen):
         self.save()
         choose_hole(self.services, self.navigator, self._name.text)
 
-    def _choose_index(self) -> None:
-        def chosen(name: str) -> None:
-            self.chart.index = self.services.log_index = name
-            self.chart.redraw()
-
+    def _open_menu(self) -> None:
         assert self.sheet
-        names = list(self.sheet.data.indices)
-        options = [Option(name, graph.title, aside=graph.subtitle) for name, graph in self.sheet.data.indices.items()]
-        Chooser("Index to draw", options, chosen, [self.chart.index or names[0]])
+        by_paper, usual = bool(self.sheet.choices.paper), self.sheet.view.tracks is None
+        method = "Default method" if by_paper else "Paper's method"
+        options = [
+            *(Option(one.action, f"{one.text}…") for one in self._actions if not one.parent),
+            Option(
+                partial(self._view, viewing.choose_neighbour), "Hole alongside…", "Compare with a neighbour's units"
+            ),
+            not usual
+            and Option(partial(self._view, viewing.usual_tracks), "Usual tracks", "Those that explain the contacts"),
+            Option(
+                partial(self._method_changed, not by_paper),
+                method,
+                "" if by_paper else "The quadrant scan as published",
+            ),
+            self.sheet.log
+            and Option(partial(self._show_pairs, True), "Recurrence plot", "Which samples resemble which"),
+        ]
+        Chooser("More", [option for option in options if option], lambda action: action())
+
+    def _show_pairs(self, shown: bool) -> None:
+        self._on_pairs = shown
+        self._listing.switch(False)
+        self.arrange()
+
+    def _view(self, choose: Callable[[Services, Sheet, Callable[[], object]], object]) -> None:
+        choose(self.services, self._kept_in_view(), self.refresh)
+
+    def _attacher(self) -> Attacher:
+        return Attacher(self.services, self._kept_in_view(), self.refresh)
+
+    def _ask_for_collar(self) -> None:
+        sheet = self._kept_in_view()
+        ask_for_collar(self.services, sheet, lambda collar, name: self._change(sheet.key, collar=collar, logger=name))
+
+    def _ask_for_pdf(self) -> None:
+        ask_for_pdf(self.services, self._kept_in_view())
+
+    def _explain(self, name: str, track: Track) -> None:
+        explain_track(self._kept_in_view(), name, track)
+
+    def _kept_in_view(self) -> Sheet:
+        """The sheet in view, which from now on stays even when a scan of another hole arrives."""
+        assert self.sheet
+        self._wanted = self.sheet.hole.name
+        return self.sheet
+
+
+def _is_small() -> bool:
+    return bool(Window.width < dp(_BESIDE_DP) if landscape() else Window.height < dp(_UNDER_DP))
