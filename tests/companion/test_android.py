@@ -8,12 +8,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 # These have a recipe in python-for-android, or are pure Python.
 BUILDABLE = {"python3", "sqlite3", "openssl", "pyjnius", "kivy", "filetype", "numpy", "scipy", "urllib3"}
-BUILDABLE |= {"cattrs", "attrs", "typing_extensions", "utm"}
+BUILDABLE |= {"cattrs", "attrs", "typing_extensions", "utm", "pillow", "matplotlib"}
 LIMITED_RUN = """
 import os, pkgutil, sys, importlib
 from pathlib import Path
 
-allowed = {*sys.argv[2:], "attr", *sys.stdlib_module_names}
+allowed = {*sys.argv[2:], "attr", "PIL", *sys.stdlib_module_names}
 
 class Limit:
     def find_spec(self, name, path, target=None):

@@ -13,6 +13,7 @@ from handlens.holes.decisions import Decisions
 from handlens.holes.describing.domains import Domain
 from handlens.holes.intervals import span
 from handlens.store.labels import check_name, known_spelling
+from handlens.text import folded
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import Pressable, PushButton
 from handlens_companion.widgets.dialogs import HAS_KEYS, Dialog
@@ -20,7 +21,6 @@ from handlens_companion.widgets.fields import Field
 from handlens_companion.widgets.layout import Row, remark
 from handlens_companion.widgets.lists import two_lines
 from handlens_companion.widgets.paint import Area
-from handlens_companion.wording import folded
 from handlens_companion.work.drafts import DomainDraft, Drafts
 from handlens_companion.work.holes import Sheet
 
