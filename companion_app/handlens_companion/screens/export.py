@@ -55,12 +55,12 @@ class ExportScreen(Screen):
         self._scan_tiles = [Tile(*words, partial(self._export_scans, kind)) for kind, words in _KINDS.items()]
         self._hole_tiles = [
             Tile("Domain table", "CSV with your names and contacts", "grid", self._export_domains),
-            Tile("Log to scale", "PDF of the tracks shown in Hole", "ruler", self._export_pdf),
-            Tile("Strip log", "PNG picture of the whole hole", "picture", self._export_picture),
+            Tile("Log to scale", "PDF", "ruler", self._export_pdf),
+            Tile("Strip log", "PNG picture", "picture", self._export_picture),
         ]
         self._list = RowList(52, self._paint_file, lambda _: None)
         self._scans = Card(caption("Scans"), self._which, *self._scan_tiles, Widget(size_hint_min_y=0))
-        self._log = Card(caption("Hole log"), self._which_hole, *self._hole_tiles)
+        self._log = Card(caption("Hole log"), self._which_hole, self._hole_tiles[0], Row(*self._hole_tiles[1:]))
         self._saved, self._preview = Card(fit=False, gap=4), Card(fit=False)
         self._chart, self._desk = StripLog(), HoleDesk()
 

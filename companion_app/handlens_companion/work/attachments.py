@@ -150,7 +150,7 @@ def _write(folder: Path, source: str, content: Content, pictures: Sequence[Any],
 
 def _read_all(folders: Iterable[Path]) -> list[Attachment]:
     files = (file for folder in folders for file in folder.glob("*.json") if file.stem.isdecimal())
-    return [_read(file) for file in sorted(files, key=lambda file: file.name)]
+    return [_read(file) for file in sorted(files, key=lambda file: int(file.stem))]
 
 
 @lru_cache(maxsize=1000)
