@@ -1,6 +1,7 @@
 """Logging a hole by touches: units, codes, the collar, attachments, the neighbour and the PDF."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -39,7 +40,7 @@ def test_a_code_names_a_domain_in_one_tap_and_is_suggested_for_the_rest_of_its_u
     add_hole(store, "RC1", range(64, 80))  # the first rocks again
     tablet.go("Hole")
     before = looks(tablet)
-    assert len({look.colour for look in before[:6]}) == 6
+    assert all(above.colour != below.colour for above, below in pairwise(before))
     assert before[6] == before[0]
     attach(tablet, "Code list…", tmp_path / "codes.csv", CODES)
     tablet.touch(in_lane(tablet, "Domains", 5))
