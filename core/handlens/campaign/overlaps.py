@@ -9,6 +9,7 @@ from handlens.arrays import Floats, Ints
 
 _LEAST_COVER = 0.5
 _TOUCHING_M = 1e-6
+_MOST_JOINED = 6
 
 
 class Overlaps:
@@ -36,8 +37,9 @@ class Overlaps:
         return [max(lengths_m, key=lengths_m.__getitem__, default="") for lengths_m in self.lengths_by(texts)]
 
     def joined(self, texts: Sequence[str]) -> list[str]:
-        """Each target's distinct texts, as one."""
-        return [" | ".join(lengths_m) for lengths_m in self.lengths_by(texts)]
+        """Each target's distinct texts, as one. Of many, such as a domain's sample numbers, the first and last."""
+        distinct = map(list, self.lengths_by(texts))
+        return [" | ".join(own if len(own) <= _MOST_JOINED else [own[0], "...", own[-1]]) for own in distinct]
 
     def lengths_by(self, texts: Sequence[str]) -> Iterator[Counter[str]]:
         """For each target, the length that has each text."""

@@ -29,8 +29,8 @@ _Table = tuple[Iterable[str], Iterable[TableRow]]
 def table_writers(campaign: Campaign) -> dict[str, Callable[[Path], None]]:
     """By file name, a function that writes each table for which the campaign has anything."""
     traces, samples = campaign.placing.traces, campaign.surface.samples
-    lacking = {_collars: not traces, _surveys: not traces, _surface: not samples, _points: not (traces or samples)}
-    own = {name: table for name, table in TABLES.items() if not lacking.get(table)}
+    has_rows = {"collar.csv": traces, "survey.csv": traces, "surface.csv": samples, "xyz.csv": traces or samples}
+    own = {name: table for name, table in TABLES.items() if has_rows.get(name, True)}
     return {name: partial(_write, table, campaign) for name, table in own.items()} | {
         name: partial(_write_cells, rows) for name, rows in campaign.quality.tables().items()
     }

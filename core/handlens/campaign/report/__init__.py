@@ -24,7 +24,7 @@ def chosen_layer(layers: Mapping[str, Layer], wanted: str | None, notes: list[st
     by_name = {key.lower().removeprefix("assay_"): key for key in layers} | {key.lower(): key for key in layers}
     if wanted and wanted.lower() not in by_name:
         notes.append(f"Nothing has a value of {wanted} to colour by; there are {', '.join(layers)}.")
-    keys = by_name.get((wanted or "").lower()), WHITE_MICA, "2200W", MINERAL
+    keys = by_name.get((wanted or "").lower(), ""), WHITE_MICA, "2200W", MINERAL
     return next(layers[key] for key in keys if key in layers and key != UNIT)
 
 
@@ -53,7 +53,7 @@ def write_report(
         layers=layers,
         chosen=chosen,
         anchors={hole.name: f"hole-{number}" for number, hole in enumerate(campaign.holes, 1)},
-        drawings=[*filter(None, [plan]), *(views.section_view(campaign, layers, one) for one in sections)],
+        drawings=[*filter(None, [plan]), *views.section_views(campaign, layers, sections)],
         logs=((one, hole_logs.draw_hole(one, layers, chosen, rescans_m[one.name])) for one in campaign.holes),
     )
     with whole_text_file(path) as file:

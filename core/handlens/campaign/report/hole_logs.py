@@ -55,7 +55,7 @@ def draw_hole(
     px_per_m = HEIGHT_PX / (base_m - top_m)
 
     def to_px(depth_m: Floats) -> Floats:
-        return (TOP_PX + (depth_m.clip(top_m, base_m) - top_m) * px_per_m).round(1)
+        return np.interp(depth_m, (top_m, base_m), (TOP_PX, TOP_PX + HEIGHT_PX)).round(1)
 
     def block(from_m: float, to_m: float, text: str = "", colour: str = "#ffffff") -> Block:
         top_px, base_px = to_px(np.array([from_m, to_m])).tolist()

@@ -41,7 +41,7 @@ class Layer:
     def classes(self, values: Floats) -> Ints:
         """The place in `colours` of each value, or NO_CLASS."""
         scaled = values if self.labels is not None else self.share(values) * len(self.colours)
-        return np.nan_to_num(scaled.clip(0, len(self.colours) - 1), nan=NO_CLASS).astype(int)
+        return np.asarray(np.nan_to_num(scaled.clip(0, len(self.colours) - 1), nan=NO_CLASS), int)
 
     def share(self, values: Floats) -> Floats:
         return (values - self.limits[0]) / (self.limits[1] - self.limits[0])
@@ -55,7 +55,7 @@ class Layer:
             return means
         present = np.unique(values[known])
         by_category_m = np.add.reduceat((values[:, None] == present) * lengths_m[:, None], starts)
-        return np.r_[np.nan, present][np.c_[np.zeros(len(starts)), by_category_m].argmax(axis=1)]
+        return _greatest(present, by_category_m)
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """Round values along the scale, each with its share of the way."""
@@ -83,6 +83,11 @@ def layers_of(campaign: Campaign) -> dict[str, Layer]:
         *map(partial(_assays, campaign), _assay_headings(campaign)),
     ]
     return {layer.key: layer for layer in layers if layer}
+
+
+def _greatest(categories: Floats, amounts: Floats) -> Floats:
+    """For each row of (n, categories) amounts, the category of which there is most, or NaN if there is none."""
+    return np.append(np.nan, categories)[np.pad(amounts, ((0, 0), (1, 0))).argmax(axis=1)]
 
 
 def _index_title(name: str) -> str:
@@ -118,15 +123,15 @@ def _units(campaign: Campaign) -> Layer:
 def _minerals(campaign: Campaign, measured: Sequence[Measures]) -> Layer:
     totals = Counter[str]()
     for one in measured:
-        totals.update({group: float(shares.sum()) for group, shares in one.shares.items()})  # type: ignore[dict-item]
+        totals.update({group: float(shares.sum()) for group, shares in one.shares.items()})
     groups, colours = [group for group, _ in totals.most_common()], list[str]()
     # The commonest groups keep the colours that they have everywhere else. Patterns would not show on a thin line.
     for group in groups:
         colours.append(next((one for one in (look_of(group).colour, *CATEGORY_COLOURS) if one not in colours), GREY))
 
     def leading(measures: Measures, count: int) -> Floats:
-        shares = np.column_stack([np.zeros(count), *(measures.shares.get(group, np.zeros(count)) for group in groups)])
-        return np.r_[np.nan, : len(groups)][shares.argmax(axis=1)]
+        shares = [measures.shares.get(group, np.zeros(count)) for group in groups]
+        return _greatest(np.arange(len(groups), dtype=float), np.reshape(shares, (len(groups), count)).T)
 
     of_holes = {hole.name: leading(hole.log.measures, len(hole.log)) for hole in campaign.holes}
     of_surface = leading(campaign.surface.measures, len(campaign.surface.samples))

@@ -1,6 +1,6 @@
 """The plan and the sections, laid out for `view.html`. Positions are in the drawing's pixels, with y downwards."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -103,35 +103,50 @@ def plan_view(campaign: Campaign, layers: Mapping[str, Layer], sections: Sequenc
         ends_px = frame.to_px(section.origin + ends_m[:, None] * section.along)
         view.section_lines += polyline(ends_px)
         view.marks += [
-            Label(*end.round(1), section.label + mark) for end, mark in zip(ends_px, ("", "\u2032"), strict=True)
+            Label(x, y, section.label + mark) for (x, y), mark in zip(ends_px.round(1), ("", "\u2032"), strict=True)
         ]
     view.caption = "North is up. A collar has its hole's mean value or longest unit." * bool(holes)
     view.caption += " Squares are surface samples." * bool(len(samples_m))
     return view
 
 
-def section_view(campaign: Campaign, layers: Mapping[str, Layer], section: Section) -> View:
-    holes = [hole for hole in campaign.holes if hole.name in section.holes]
-    # Along a grid line the axis is the grid's own. Otherwise it counts from one point, which parallel sections share.
-    x_title = {90: "Easting, m", 0: "Northing, m"}.get(round(section.azimuth_deg, 3))  # type: ignore[arg-type]
-    first = next(iter(campaign.placing.traces.values())).collar
-    start = np.zeros(2) if x_title else np.array([first.easting_m, first.northing_m])
+def section_views(campaign: Campaign, layers: Mapping[str, Layer], sections: Sequence[Section]) -> list[View]:
+    """Draw parallel sections in one frame, so that they compare, unless that would halve a section's size."""
+    if not sections:
+        return []
+    # Along a grid line the axis is the grid's own. Otherwise it counts from the first section's middle.
+    along, azimuth_deg = sections[0].along, sections[0].azimuth_deg
+    grid_axis = {90.0: "Easting, m", 0.0: "Northing, m"}.get(azimuth_deg)
+    start = np.zeros(2) if grid_axis else sections[0].origin
+    x_title = grid_axis or f"Metres towards {azimuth_deg:03.0f}°"
 
     def flattened(points: Floats) -> Floats:
-        return np.column_stack([(points[:, :2] - start) @ section.along, points[:, 2]])
+        return np.column_stack([(points[:, :2] - start) @ along, points[:, 2]])
 
-    paths_m = [flattened(_path(hole)) for hole in holes]
-    frame = _Frame(np.vstack(paths_m), _TALLEST_SECTION_PX, _FLATTEST_SECTION_PX)
-    title = f"Section {section.label}\u2013{section.label}\u2032"
-    x_title = x_title or f"Metres towards {section.azimuth_deg:03.0f}°"
-    view = _view(title, x_title, "Elevation, m", frame, holes, paths_m, layers, flattened)
+    def frame_of(names: Iterable[str]) -> _Frame:
+        return _Frame(np.vstack([paths_m[name] for name in names]), _TALLEST_SECTION_PX, _FLATTEST_SECTION_PX)
+
+    holes = {hole.name: hole for hole in campaign.holes if hole.trace}
+    paths_m = {name: flattened(_path(hole)) for name, hole in holes.items()}
+    common, views = frame_of(holes), []
+    for section in sections:
+        frame = own if (own := frame_of(section.holes)).px_per_m > 2 * common.px_per_m else common
+        title = f"Section {section.label}\u2013{section.label}\u2032"
+        drawn, paths = [holes[name] for name in section.holes], [paths_m[name] for name in section.holes]
+        views.append(_view(title, x_title, "Elevation, m", frame, drawn, paths, layers, flattened))
+        _orient(views[-1], section, frame.stretch)
+    return views
+
+
+def _orient(view: View, section: Section, stretch: int) -> None:
+    """Say where a section lies, and which way it faces."""
     left, right, facing = (_compass(section.azimuth_deg + turn) for turn in (180, 0, -90))
-    view.marks = [Label(LEFT_PX + 16, TOP_PX + 14, left), Label(WIDTH_PX - RIGHT_PX - 16, TOP_PX + 14, right)]
+    y = view.height_px - BOTTOM_PX - 14
+    view.marks = [Label(LEFT_PX + 16, y, left), Label(WIDTH_PX - RIGHT_PX - 16, y, right)]
     through = f"{section.origin[0]:,.0f} E, {section.origin[1]:,.0f} N"
     view.caption = f"Looking {facing}, through {through}."
     view.caption += f" Its collars lie within a corridor {section.width_m:,.0f} m wide." * (section.width_m >= 1)
-    view.caption += f" Heights are exaggerated {frame.stretch} times." * (frame.stretch > 1)
-    return view
+    view.caption += f" Heights are exaggerated {stretch} times." * (stretch > 1)
 
 
 def _view(

@@ -24,7 +24,9 @@ _LITHOLOGY = (
     re.compile("lit[ho].*|rock.*|geology|unit|code|domain|label|facies.*|formation|strat.*"),
 )
 _OF_TOPS = re.compile("(?:(?:formation|fm|well)tops?|surface|marker|pick)(?:name)?")
-_BOOKKEEPING = re.compile(".*(?:date|time|by)|logg.*|geologist|project|prospect|dataset|sample.*|file.*|id|no")
+_BOOKKEEPING = re.compile(
+    ".*(?:date|time|by)|logg.*|geologist|project|prospect|dataset|simulated|sample.*|file.*|id|no"
+)
 _END_OF_HOLE = re.compile(r"e\.?o\.?h\.?|end(?: of hole)?|t\.?d\.?|total depth", re.I)
 
 

@@ -77,7 +77,7 @@ def read_headed(file: Path, roles: Roles, needed: Sequence[set[str]], lacking: s
     sheets = [sheet for sheet in tables if re.search(sheet_like, sheet, re.I)] or list(tables)
     if len(sheets) > 1:
         raise InputError(f"the sheets {sheets[0]!r} and {sheets[1]!r} could both be the table; save it by itself")
-    rows, titles = (tables[sheets[0]].rows() if sheets else iter(())), []
+    rows, titles = (tables[sheets[0]].rows() if sheets else iter(())), list[Row]()
     for header in islice(rows, TITLE_ROWS):
         if is_header(header):
             body = [row for row in rows if row.cells != header.cells]

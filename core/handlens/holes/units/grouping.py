@@ -53,7 +53,8 @@ def _of_mean_variance_1(covariance: Floats) -> Floats:
 def _centres(points: Floats, groups: Ints) -> Floats:
     sums = np.zeros((groups.max(initial=UNGROUPED) + 1, points.shape[1]))
     np.add.at(sums, groups, points)
-    return sums / np.bincount(groups)[:, None].clip(1)
+    sums /= np.bincount(groups)[:, None].clip(1)
+    return sums
 
 
 def _group_under(covariance: Floats, scores: Floats, patches: Floats, holes: Ints, known: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """Describing units by their minerals, and carrying geologists' names to them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from handlens.holes.units.unit import Unit, code_of, colour_of
 from handlens.identification.answer import Answer
 
 _VOTES, _INDICES_SHOWN = 41, 2
+_LEAST_COLOUR_STEP, _SPARE_COLOURS = 50, 60  # the step is in RGB, of 255
 
 
 def describe_units(
@@ -26,7 +28,26 @@ def describe_units(
         description = _description(answers[number], [one for at, one in answers.items() if one and at != number])
         unit = Unit(code_of(number), colour_of(number), description)
         units[number] = _named(unit, domains, given_names.get(unit.code, ""), codes)
-    return units
+    coloured = {code.code for code in codes if code.colour}
+    return _without_clashes(units, {number for number, unit in units.items() if unit.name in coloured})
+
+
+def _without_clashes(units: dict[int, Unit], of_list: set[int]) -> dict[int, Unit]:
+    """Give a spare colour to each unit whose own is like one that the company's list gave to another."""
+    listed = [units[number].colour for number in of_list]
+
+    def clashes(colour: str) -> bool:
+        rgb = bytes.fromhex(colour[1:])
+        return any(math.dist(rgb, bytes.fromhex(other[1:])) < _LEAST_COLOUR_STEP for other in listed)
+
+    first_spare = max(units, default=0) + 1
+    spares = (one for one in map(colour_of, range(first_spare, first_spare + _SPARE_COLOURS)) if not clashes(one))
+    return {
+        number: replace(unit, colour=next(spares, unit.colour))
+        if number not in of_list and clashes(unit.colour)
+        else unit
+        for number, unit in units.items()
+    }
 
 
 def listed_code(name: str, codes: Sequence[UnitCode]) -> UnitCode | None:
