@@ -65,7 +65,6 @@ CASES = {
     "noise 0.001": (replace(FINE, noise=0.001), replace(COARSE, noise=0.001), None),
     "flawed coarse instrument": (FINE, FLAWED, None),
     "12 nm levelled to 8 nm": (FINE, Instrument("coarse", 12, 512), "fine"),
-    "16 nm levelled to 8 nm": (FINE, Instrument("coarse", 16, 256), "fine"),
 }
 
 

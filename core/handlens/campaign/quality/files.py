@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from handlens.campaign.quality.pairing import add_controls
 from handlens.campaign.quality.records import Run, Source, Spectrum, Taken, instrument_label
-from handlens.formats.detection import stream_file
+from handlens.formats.conversion import to_spectra
+from handlens.formats.detection import raw_blocks, white_for
 from handlens.formats.holes.spectrum_folder import listed_files
 from handlens.formats.marks import CONTROL_WORDS
 from handlens.formats.options import NoSpectraError, ReadOptions
@@ -39,12 +41,12 @@ def read_table(table: Path, folder: Path | None, options: ReadOptions, identify:
     rows = partial(_rows, table, folder, replace(options, depths_needed=False))
     scans: dict[Role, list[Taken]] = {role: [] for role in Role}
     spectra: dict[str, Spectrum] = {}
-    times_s: dict[str, float] = {}
+    turns: dict[str, float] = {}
     last_sample: dict[str, Spectrum] = {}
     for role, taken, spectrum in rows():
         scans[role].append(taken)
-        if spectrum.taken_at:
-            times_s[taken.key] = spectrum.taken_at.timestamp()
+        if (turn := _turn(taken, spectrum, table)) is not None:
+            turns[taken.key] = turn
         if role is Role.PRIMARY:
             last_sample = {taken.key: spectrum}
         else:
@@ -56,15 +58,15 @@ def read_table(table: Path, folder: Path | None, options: ReadOptions, identify:
             spectra.update((one.key, spectrum) for _, one, spectrum in rows() if one.key in missing)
         return (spectra[one.key] for one in wanted)
 
-    is_timed = len(times_s) == sum(map(len, scans.values()))
-    if is_timed:
-        ranks = {key: rank for rank, key in enumerate(sorted(times_s, key=times_s.__getitem__))}
+    is_ordered = len(turns) == sum(map(len, scans.values()))
+    if is_ordered:
+        ranks = {key: rank for rank, key in enumerate(sorted(turns, key=turns.__getitem__))}
         scans = {role: [one._replace(order=ranks[one.key]) for one in found] for role, found in scans.items()}
     samples, standards = scans[Role.PRIMARY], scans[Role.STANDARD]
     add_controls(source, scans[Role.DUPLICATE], standards, samples, spectra_of, identify)
     source.scans_by_instrument = Counter(one.run.instrument for one in samples)
     source.real_instruments = {one.run.instrument for one in samples if not one.simulated}
-    if is_timed or (samples and any(samples[0].order < one.order < samples[-1].order for one in standards)):
+    if is_ordered or (samples and any(samples[0].order < one.order < samples[-1].order for one in standards)):
         source.samples = partial(_among, samples)
     elif samples and standards:
         source.notes.append(
@@ -72,6 +74,13 @@ def read_table(table: Path, folder: Path | None, options: ReadOptions, identify:
             "so a standard that fails cannot be tied to any of its scans."
         )
     return source
+
+
+def _turn(taken: Taken, spectrum: Spectrum, table: Path) -> float | None:
+    """What puts a row in the order taken: a handheld's own count, which is surer than its clock, or else a time."""
+    if taken.run.keeper != str(table) and (count := re.search(r" #(\d+)$", taken.sample or "")):
+        return int(count[1])
+    return spectrum.taken_at.timestamp() if spectrum.taken_at else None
 
 
 def _among(samples: list[Taken], wanted: Callable[[Taken], bool]) -> list[Taken]:
@@ -112,10 +121,13 @@ def _rows(table: Path, folder: Path | None, options: ReadOptions) -> Iterator[_R
 
 
 def _blocks(table: Path, folder: Path | None, options: ReadOptions) -> Iterator[tuple[str, Spectra]]:
-    """The table's spectra, each block with the name of the hole for rows that give none."""
+    """The table's spectra, each block with the hole of rows that name none: the sheet's, file's or folder's name."""
     if not folder:
         try:
-            yield from ((table.stem, block) for block in stream_file(table, options))
+            has_sheets = is_workbook(head_of(table)) and len({raw.part for raw in raw_blocks(table, options)}) > 1
+            for sheet, blocks in groupby(raw_blocks(table, options), lambda raw: raw.part):
+                for block in to_spectra(blocks, options, white_for(table, options)):
+                    yield sheet if has_sheets else table.stem, block
         except NoSpectraError:
             folder = table.parent
         else:

@@ -15,7 +15,7 @@ from handlens.arrays import Floats
 from handlens.campaign.quality.records import UNUSABLE, Standard
 from handlens.campaign.quality.regridding import around, on_grid, shared_grid, stacked, without_gaps
 from handlens.campaign.quality.standards import SHALLOWEST_BAND, Judged, Outcome, standard_key
-from handlens.campaign.quality.transfer import Transfer, fit_transfer
+from handlens.campaign.quality.transfer import MOST_SHARPENING_NM, Transfer, fit_transfer
 from handlens.errors import InputError
 from handlens.holes.hole import ROWS_PER_STEP
 from handlens.spectra import indices
@@ -72,7 +72,7 @@ class Trial(NamedTuple):
     name: str
     standards: int
     before: float
-    after: float  # NaN where too few standards have bands nearby to fit a transfer
+    after: float  # NaN where the standards give no transfer that can be used
     worst: str  # the standard that differs most afterwards
 
     @property
@@ -180,6 +180,12 @@ class _Shared:
             shared = f"only the standard {levelling.standards[0]}" if self._scans else "no standard"
             levelling.refusal = f"they share {shared}, and {_FEWEST_STANDARDS} are needed"
             return levelling
+        if (blur_nm := self.blur_nm()) < -MOST_SHARPENING_NM:
+            levelling.refusal = (
+                f"it is coarser by a blur of {-blur_nm:.0f} nm, and only {MOST_SHARPENING_NM:g} nm can be undone; "
+                "make it the reference instead"
+            )
+            return levelling
         given = [_usually_shown(own) & _usually_shown(other) for own, other in self._scans]
         regions: dict[Region, _Means] = {}
         for name, index in INDICES.items():
@@ -233,7 +239,7 @@ class _Means:
         if not read.any():
             return []
         before, after = index.miss(raw, wanted)[read], np.full(read.sum(), np.nan)
-        if self.can_fit:
+        if self.can_fit and self.transfer.blur_nm >= -MOST_SHARPENING_NM:
             # Or the noise in a band's lowest three samples would refuse a sound transfer.
             pair = (blur(self.grid_nm, side[rows], _SMOOTHING_NM) for side in (self._held_out, self._reference))
             after = index.miss(*(self._read(index, side, self.reference_nm) for side in pair))[read]

@@ -18,8 +18,10 @@ _MOST_SHIFT_NM, _MOST_BLUR_NM, _CONTRASTS = 10.0, 45.0, (0.5, 2.0)
 # Both sides of a fit get this blur, or it would choose whichever blur hides the most noise.
 _COMMON_BLUR_NM = 8.0
 _EDGE_NM = 25
-# The power of the noise relative to the bands', which limits sharpening to a gain of 5 (Wiener's filter).
-_NOISE_POWER = 0.01
+# The power of the noise relative to the bands', which limits sharpening to a gain of 1.7 (Wiener's filter).
+_NOISE_POWER = 0.1
+# Undoing a wider blur than this leaves kaolin's 2200W several nanometres out.
+MOST_SHARPENING_NM = 10.0
 
 
 class Transfer(NamedTuple):
