@@ -1,10 +1,11 @@
 """From a network's chances to what may be claimed."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from handlens.arrays import Bools, Floats
+import numpy as np
+
+from handlens.arrays import Bools, Floats, Ints
 from handlens.identification import iron, wording
 from handlens.identification.findings import MOST_MINERALS, Mineral
 from handlens.identification.minerals import FAMILIES, GROUP_CEILINGS, GUIDES, LOOK_ALIKES, WATER_ONLY, has_own_band
@@ -22,17 +23,17 @@ class Caution:
     name: float
     warning: float
     wet: float
-    most_groups: int | None = None
+    one_group: bool = False
 
 
 CAUTION = {
     "assemblage": Caution(answer=0.6, group=0.5, overlapping=0.66, doubtful=0.78, name=0.66, warning=0.5, wet=0.75),
     # A model with one head is the paper's, which always gives one name.
-    "dominant": Caution(answer=0, group=0, overlapping=0, doubtful=0, name=0, warning=1, wet=1, most_groups=1),
+    "dominant": Caution(answer=0, group=0, overlapping=0, doubtful=0, name=0, warning=1, wet=1, one_group=True),
 }
 
 
-@dataclass
+@dataclass(slots=True)
 class Verdict:
     """An answer while it is being decided."""
 
@@ -46,143 +47,179 @@ class Verdict:
     scores: Floats | None = None  # of the model's minerals; None where it did not run
 
 
-class _Row(NamedTuple):
-    """One spectrum's part of `Chances`."""
+class _Claims(NamedTuple):
+    """Groups and families that the network is sure enough of. Each array has an item for each claim."""
 
-    dominant: list[float]
-    present: list[float]
-    share: list[float]
-    within_group: list[float]
-    wet: float
-    families: list[float]
+    row: Ints
+    kind: Ints  # its place among the judge's groups and then its families
+    likeliest: Ints  # a group's likeliest mineral, by its place in the model
+    present: Floats
+    share: Floats
+    leads: Bools
 
-
-class _Claim(NamedTuple):
-    """A group or a family that the network is sure enough of."""
-
-    group: str
-    likeliest: int | None  # its place among the model's minerals; None for a family
-    present: float
-    dominant: float
-    share: float
+    def only(self, wanted: Ints | Bools) -> "_Claims":
+        return _Claims(*(column[wanted] for column in self))
 
 
 class Judge:
     """Turns chances into verdicts, among the candidates, for spectra that start at `first_nm`."""
 
     def __init__(self, outputs: Outputs, first_nm: float, candidates: Bools | None) -> None:
-        self._outputs, self._caution = outputs, CAUTION[outputs.heads]
+        self._outputs, self._caution, paper = outputs, CAUTION[outputs.heads], outputs.heads == "dominant"
         self._groups = outputs.kinds[: -len(NO_MINERAL)]
-        listed = [True] * len(outputs.minerals) if candidates is None else candidates.tolist()
-        paper = outputs.heads == "dominant"
-        self._members = [[place for place, of in enumerate(outputs.groups) if of == group] for group in self._groups]
-        self._listed = listed
-        self._visible = [paper or has_own_band(name, first_nm) for name in outputs.minerals]
-        self._listed_groups = {group for group, is_listed in zip(outputs.groups, listed, strict=True) if is_listed}
+        self._kinds = [*self._groups, *outputs.families]
+        self._members = outputs.membership[:, : len(self._groups)].T > 0
+        self._in_family = outputs.family_membership[: len(self._groups)]
+        self._guides = np.isin(self._groups, GUIDES)
+        self._clays = np.isin(self._groups, FAMILIES["clay"])
+        self._carbonate = np.equal(self._groups, "carbonate")
+        self._group_ceilings = np.array([GROUP_CEILINGS.get(kind, 1) for kind in self._kinds])
+
+        self._listed = np.ones(len(outputs.minerals), bool) if candidates is None else candidates
+        self._visible = np.array([paper or has_own_band(name, first_nm) for name in outputs.minerals])
+        self._listed_groups = {group for group, listed in zip(outputs.groups, self._listed, strict=True) if listed}
         self._listed_groups |= {name for name, groups in outputs.families.items() if self._listed_groups & {*groups}}
+        self._listed_kinds = np.array([kind in self._listed_groups for kind in self._kinds])
         self._look_alike_notes = {
             place: wording.look_alike_note(name, LOOK_ALIKES[name])
             for place, name in enumerate(outputs.minerals)
             if name in LOOK_ALIKES and LOOK_ALIKES[name] not in outputs.minerals and not paper
         }
-        self._nameable = {
-            place
-            for place, (name, group) in enumerate(zip(outputs.minerals, outputs.groups, strict=True))
-            if listed[place] and not name.startswith(UNNAMED_PREFIX) and (paper or group != iron.GROUP)
-        } - set(self._look_alike_notes)
+        self._ceilings = np.array([outputs.ceilings.get(name, 1) for name in outputs.minerals])
+        self._least_for_name = np.array([*map(self._least_chance_to_name, range(len(outputs.minerals)))])
 
     def may_show(self, group: str) -> bool:
         return group in self._listed_groups
 
     def may_name(self, mineral: str) -> bool:
-        return mineral in self._outputs.minerals and self._listed[self._outputs.minerals.index(mineral)]
+        return mineral in self._outputs.minerals and bool(self._listed[self._outputs.minerals.index(mineral)])
 
     def verdicts(self, chances: Chances) -> list[Verdict]:
-        tables = (getattr(chances, name).tolist() for name in _Row._fields)
-        return [self._verdict(_Row(*row)) for row in zip(*tables, strict=True)]
+        """A verdict for each row of the chances."""
+        others = chances.dominant[:, len(self._groups) :]
+        # (n, NO_MINERAL): which of them dominates, if together they do
+        instead = (others.sum(axis=1) > 0.5)[:, None] & (others.argmax(axis=1)[:, None] == np.arange(len(NO_MINERAL)))
+        _, plant, plastic, unknown = instead.T
+        claims = self._claims(chances, beside_unknown=unknown)
+        surest = chances.families.max(axis=1, initial=0)
+        np.maximum.at(surest, claims.row, claims.present)
+        claims = claims.only(((surest > self._caution.answer) & ~plant & ~plastic)[claims.row])
 
-    def _verdict(self, row: _Row) -> Verdict:
-        declined = self._decline(row)
-        if declined.status in ("plant", "plastic"):
-            return declined
-        beside_unknown = declined.status == "not_in_library"
-        claims = self._group_claims(row, beside_unknown=beside_unknown)
-        claims += self._family_claims(row, claims, beside_unknown=beside_unknown)
-        if not claims or max([*row.families, *(claim.present for claim in claims)]) <= self._caution.answer:
-            return declined
-        leader, flags = max(claims, key=lambda claim: claim.dominant), declined.flags
-        if leader.group not in self._listed_groups:
-            return Verdict("not_in_library", flags=flags, off_list_group=leader.group)
-        flags += [
-            kind
-            for kind, chance in zip(NO_MINERAL[1:], row.present[len(self._groups) + 1 :], strict=True)
-            if chance > self._caution.warning or kind == declined.status
-        ]
-        listed = [claim for claim in claims if claim.group in self._listed_groups]
-        if listed != claims or not all(claim.likeliest is None or self._listed[claim.likeliest] for claim in listed):
-            flags.append("off_list")
-        shown = sorted(listed, key=lambda claim: (claim is leader, claim.share), reverse=True)[:MOST_MINERALS]
+        verdicts = [Verdict("identified", [], ["wet"] * wet) for wet in (chances.wet > self._caution.wet).tolist()]
+        self._decline(verdicts, chances, np.flatnonzero(np.bincount(claims.row, minlength=len(instead)) == 0), instead)
+        answered = np.zeros(len(verdicts), bool)
+        answered[claims.row[claims.leads & self._listed_kinds[claims.kind]]] = True
+        off_list = claims.only(claims.leads & ~answered[claims.row])
+        for row, kind in zip(off_list.row, off_list.kind, strict=True):
+            verdicts[row].status, verdicts[row].off_list_group = "not_in_library", self._kinds[kind]
+        beside = instead | (chances.present[:, len(self._groups) :] > self._caution.warning)
+        for row, other in np.argwhere(beside[:, 1:] & answered[:, None]).tolist():
+            verdicts[row].flags.append(NO_MINERAL[1 + other])
+        self._add_minerals(verdicts, chances, claims.only(answered[claims.row]))
+        return verdicts
+
+    def _least_chance_to_name(self, place: int) -> float:
+        name, group = self._outputs.minerals[place], self._outputs.groups[place]
+        if not self._listed[place] or name.startswith(UNNAMED_PREFIX) or place in self._look_alike_notes:
+            return np.inf
+        if group == iron.GROUP and self._outputs.heads != "dominant":
+            return np.inf
+        # Where a mineral is its own group there is nothing vaguer to say, and the confidence carries the doubt.
+        if self._outputs.groups.count(group) == 1:
+            return 0
+        return self._caution.doubtful if name in GUIDES else self._caution.name
+
+    def _decline(self, verdicts: list[Verdict], chances: Chances, rows: Ints, instead: Bools) -> None:
+        """Say why nothing is shown in these rows."""
+        if not rows.size:
+            return
+        likeliest = self._likeliest(chances, rows, chances.dominant[rows, : len(self._groups)].argmax(axis=1))
+        for row, mineral, others in zip(rows.tolist(), likeliest.tolist(), instead[rows].tolist(), strict=True):
+            if any(others):
+                verdicts[row].status = NO_MINERAL[others.index(True)]
+            elif self._visible[mineral]:
+                verdicts[row].status = "ambiguous"
+            else:
+                verdicts[row].status = "featureless"
+                verdicts[row].notes += [wording.WATER_NOTE] * (self._outputs.minerals[mineral] in WATER_ONLY)
+
+    def _claims(self, chances: Chances, beside_unknown: Bools) -> _Claims:
+        """Each row's groups from the most dominant down, and then the families of which no group is sure."""
+        caution, groups = self._caution, slice(len(self._groups))
+        sure, likeliest = self._sure_groups(chances, beside_unknown)
+        least = np.where(sure.any(axis=1) | beside_unknown, caution.doubtful, caution.answer)
+        claimed = np.hstack([sure, (chances.families > least[:, None]) & (sure @ self._in_family == 0)])
+        dominant, share = (
+            np.hstack([of_groups, of_groups @ self._in_family])
+            for of_groups in (chances.dominant[:, groups], chances.share[:, groups])
+        )
+        at = row, kind = claimed.nonzero()
+        leads = kind == np.where(claimed, dominant, -1).argmax(axis=1)[row]
+        present = np.hstack([chances.present[:, groups], chances.families])
+        claims = _Claims(row, kind, likeliest[at], present[at], share[at], leads)
+        return claims.only(np.lexsort((np.where(kind < len(self._groups), -dominant[at], 1), row)))
+
+    def _sure_groups(self, chances: Chances, beside_unknown: Bools) -> tuple[Bools, Ints]:
+        """(n, groups) of those that may be claimed, and (n, kinds) of their likeliest minerals, with -1 elsewhere."""
+        caution, groups = self._caution, slice(len(self._groups))
+        present, dominant = chances.present[:, groups], chances.dominant[:, groups]
+        # A mica's second band lies where carbonate's does.
+        under_clay = self._carbonate & (dominant < dominant[:, self._clays].sum(axis=1, keepdims=True))
+        least = np.where(under_clay, caution.overlapping, caution.group)
+        sure = present > np.where(self._guides | beside_unknown[:, None], caution.doubtful, least)
+        likeliest = np.full((len(sure), len(self._kinds)), -1)
+        at = sure.nonzero()
+        likeliest[at] = self._likeliest(chances, *at)
+        sure[at] = self._visible[likeliest[at]]
+        if caution.one_group:
+            return _most_dominant(sure, dominant), likeliest
+        # Liquid water covers the bands that tell one clay from another.
+        beside_kin = present > np.where(chances.wet > caution.wet, caution.doubtful, caution.overlapping)[:, None]
+        for kin in self._in_family.T > 0:
+            sure &= ~kin | beside_kin | _most_dominant(sure & kin, dominant)
+        return sure, likeliest
+
+    def _likeliest(self, chances: Chances, rows: Ints, groups: Ints) -> Ints:
+        places: Ints = np.where(self._members[groups], chances.within_group[rows], -1).argmax(axis=1)
+        return places
+
+    def _add_minerals(self, verdicts: list[Verdict], chances: Chances, claims: _Claims) -> None:
+        """Show the leader and then the largest shares among the listed claims. The rest are hidden."""
+        listed = self._listed_kinds[claims.kind]
+        rank = np.lexsort((-claims.share, ~claims.leads, ~listed, claims.row)).argsort()
+        rank -= claims.row.searchsorted(claims.row)
+        shown = listed & (rank < MOST_MINERALS)
         # Which group leads is judged better than how large each share is.
-        sizes = {claim: min(claim.share, leader.share) for claim in claims}
-        found = {claim: self._mineral(row, claim, sizes[claim] / sum(sizes[one] for one in shown)) for claim in claims}
-        notes = [self._look_alike_notes[one.likeliest] for one in shown if one.likeliest in self._look_alike_notes]
-        notes += [wording.off_list_note(claim.group) for claim in claims if claim not in listed]
-        hidden = [found[claim] for claim in claims if claim not in shown]
-        return Verdict("identified", [found[claim] for claim in shown], flags, notes=notes, hidden=hidden)
+        size = np.minimum(claims.share, np.bincount(claims.row, claims.share * claims.leads)[claims.row])
+        minerals = self._minerals(chances, claims, size / np.bincount(claims.row, size * shown)[claims.row])
+        order = np.where(shown, rank, MOST_MINERALS).argsort(kind="stable")
+        columns = (column[order].tolist() for column in (claims.row, claims.likeliest, shown, listed))
+        for place, row, likeliest, is_shown, is_listed in zip(order.tolist(), *columns, strict=True):
+            verdict = verdicts[row]
+            (verdict.minerals if is_shown else verdict.hidden).append(minerals[place])
+            if is_shown and likeliest in self._look_alike_notes:
+                verdict.notes.append(self._look_alike_notes[likeliest])
+            elif not is_listed:
+                verdict.notes.append(wording.off_list_note(minerals[place].group))
+        for row in {*claims.row[~listed | ((claims.likeliest >= 0) & ~self._listed[claims.likeliest])].tolist()}:
+            verdicts[row].flags.append("off_list")
 
-    def _decline(self, row: _Row) -> Verdict:
-        """The verdict, should nothing be sure enough to show."""
-        flags = ["wet"] if row.wet > self._caution.wet else []
-        of_groups, others = row.dominant[: len(self._groups)], row.dominant[len(self._groups) :]
-        if sum(others) > 0.5:
-            return Verdict(NO_MINERAL[others.index(max(others))], flags=flags)
-        if self._visible[likeliest := self._likeliest(row, of_groups.index(max(of_groups)))]:
-            return Verdict("ambiguous", flags=flags)
-        notes = [wording.WATER_NOTE] if self._outputs.minerals[likeliest] in WATER_ONLY else []
-        return Verdict("featureless", flags=flags, notes=notes)
-
-    def _group_claims(self, row: _Row, *, beside_unknown: bool) -> list[_Claim]:
-        caution, claims = self._caution, list[_Claim]()
-        likely = [group for group in range(len(self._groups)) if row.present[group] > caution.group]
-        for group in sorted(likely, key=row.dominant.__getitem__, reverse=True):
-            name, likeliest, least = self._groups[group], self._likeliest(row, group), caution.group
-            if any(name in of and claim.group in of for of in self._outputs.families.values() for claim in claims):
-                # Liquid water covers the bands that tell one clay from another.
-                least = caution.doubtful if row.wet > caution.wet else caution.overlapping
-            elif name == "carbonate" and row.dominant[group] < self._sum(row.dominant, FAMILIES["clay"]):
-                least = caution.overlapping  # a mica's second band lies where carbonate's does
-            if beside_unknown or name in GUIDES:
-                least = caution.doubtful
-            if row.present[group] > least and self._visible[likeliest]:
-                claims.append(_Claim(name, likeliest, row.present[group], row.dominant[group], row.share[group]))
-        return claims[: caution.most_groups]
-
-    def _family_claims(self, row: _Row, sure: list[_Claim], *, beside_unknown: bool) -> list[_Claim]:
-        """The families that are present, and of which no group is sure."""
-        least, claims = self._caution.doubtful if sure or beside_unknown else self._caution.answer, []
-        for (family, groups), chance in zip(self._outputs.families.items(), row.families, strict=True):
-            if chance > least and not any(claim.group in groups for claim in sure):
-                claims.append(
-                    _Claim(family, None, chance, self._sum(row.dominant, groups), self._sum(row.share, groups))
-                )
-        return claims
-
-    def _sum(self, by_group: list[float], groups: Collection[str]) -> float:
-        return sum(value for group, value in zip(self._groups, by_group, strict=False) if group in groups)
-
-    def _likeliest(self, row: _Row, group: int) -> int:
-        return max(self._members[group], key=row.within_group.__getitem__)
-
-    def _mineral(self, row: _Row, claim: _Claim, share: float) -> Mineral:
-        if claim.likeliest in self._nameable:
-            name, chance = self._outputs.minerals[claim.likeliest], claim.present * row.within_group[claim.likeliest]
-            # Where a mineral is its own group there is nothing vaguer to say, and the confidence carries the doubt.
-            least = self._caution.doubtful if name in GUIDES else self._caution.name
-            if chance >= least or self._outputs.groups.count(claim.group) == 1:
-                return Mineral(name, claim.group, _shown(chance * self._outputs.ceilings.get(name, 1)), round(share, 2))
-        return Mineral(None, claim.group, _shown(claim.present * GROUP_CEILINGS.get(claim.group, 1)), round(share, 2))
+    def _minerals(self, chances: Chances, claims: _Claims, shares: Floats) -> list[Mineral]:
+        """Each claim as a mineral, with a name where that is sure enough."""
+        chance = claims.present * chances.within_group[claims.row, claims.likeliest]
+        named = (claims.likeliest >= 0) & (chance >= self._least_for_name[claims.likeliest])
+        confidence = np.where(
+            named, chance * self._ceilings[claims.likeliest], claims.present * self._group_ceilings[claims.kind]
+        )
+        # No test here is large enough to back a claim of certainty.
+        columns = named, claims.likeliest, claims.kind, np.minimum(confidence, 0.99).round(2), shares.round(2)
+        return [
+            Mineral(self._outputs.minerals[likeliest] if is_named else None, self._kinds[kind], sure, share)
+            for is_named, likeliest, kind, sure, share in zip(*(column.tolist() for column in columns), strict=True)
+        ]
 
 
-def _shown(chance: float) -> float:
-    """Round a chance for showing, to 0.99 at most: no test here is large enough to back a claim of certainty."""
-    return round(min(chance, 0.99), 2)
+def _most_dominant(among: Bools, dominant: Floats) -> Bools:
+    """Keep only the most dominant group in each row of a mask."""
+    kept: Bools = among & (np.arange(among.shape[1]) == np.where(among, dominant, -1).argmax(axis=1)[:, None])
+    return kept
