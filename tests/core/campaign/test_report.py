@@ -7,13 +7,15 @@ from playwright.sync_api import sync_playwright
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 # The colours of what shows in a figure, from left to right.
-_PAINTED = """figure => [...figure.querySelectorAll('.lines path')].filter(path => path.checkVisibility())
+_PAINTED = """figure => [...figure.querySelectorAll('.lines path')]
+    .filter(path => path.getBoundingClientRect().height)
     .map(path => [path.getBBox().x, path.getAttribute('stroke')]).sort((a, b) => a[0] - b[0]).map(pair => pair[1])"""
 
 
 @pytest.fixture(scope="module")
 def browser():
-    assert (program := shutil.which("chromium")), "Debian's chromium is needed: `make test` installs it"
+    program = shutil.which("chromium")
+    assert program, "Debian's chromium is needed: `make test` installs it"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_QUIET)
 
