@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import combinations
 
 from handlens_companion.folders import Folders
-from handlens_companion.window import prepare_kivy
+from handlens_companion.window import SMALLEST_SIDE, prepare_kivy
 
 os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")
 os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"
@@ -14,6 +14,7 @@ os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"
 SIZES = {
     "7in-landscape": (960, 552),
     "7in-portrait": (552, 960),
+    "smallest": (SMALLEST_SIDE, SMALLEST_SIDE),
     "12in-landscape": (1366, 1024),
     "12in-portrait": (1024, 1366),
 }
@@ -42,6 +43,7 @@ from handlens_companion.screens.shell import Tab  # noqa: E402
 from handlens_companion.widgets.controls import Pressable, PushButton  # noqa: E402
 from handlens_companion.widgets.dialogs import Chooser, Dialog  # noqa: E402
 from handlens_companion.widgets.fields import Field  # noqa: E402
+from handlens_companion.widgets.files import FileChooser  # noqa: E402
 from handlens_companion.widgets.lists import RowList  # noqa: E402
 from handlens_companion.widgets.messages import Messages  # noqa: E402
 from handlens_companion.widgets.surface import Surface  # noqa: E402
@@ -223,6 +225,12 @@ class Tablet:
         for title in titles:
             self.tap_row(chooser.list, [option.title for option in chooser.shown].index(title))
 
+    def drop(self, *paths):
+        for path in paths:
+            Window.dispatch("on_drop_file", os.fsencode(path), 0, 0)
+        self.frames()
+        self.settle()
+
     def choose_file(self, path):
         """Type a path into the open file chooser."""
         self.type("Name or path", str(path))
@@ -258,6 +266,7 @@ def open_tablet(folder, size="7in-landscape"):
     """Start the app, with its data in `folder` and its exports in `folder / "exports"`."""
     folder.mkdir(parents=True, exist_ok=True)
     Window.size = tuple(round(side * DENSITY) for side in SIZES[size])
+    FileChooser.last_folder = folder
     app = HandlensApp(Folders(folder, folder / "exports"), "127.0.0.1")
     app._run_prepare()
     tablet = Tablet(app)

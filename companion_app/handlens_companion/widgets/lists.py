@@ -52,7 +52,10 @@ class _EvenRows(RecycleLayoutManagerBehavior, Widget):
 
 
 class RowList(RecycleView):
-    """A list of painted rows. A long one has a handle on its right edge, which reaches any row in one drag."""
+    """A list of painted rows. A long one has a handle on its right edge, which reaches any row in one drag.
+
+    It clips its rows by its place in the window, so it cannot stand inside a `Scroll`.
+    """
 
     def __init__(
         self, row_dp: float, paint_row: Callable[[int, Area], None], row_tapped: Callable[[int], object], **options: Any
@@ -63,6 +66,12 @@ class RowList(RecycleView):
         super().__init__(do_scroll_x=False, scroll_wheel_distance=self.row_height, **bar, **scrolling, **options)
         self.add_widget(_EvenRows(size_hint_y=None, height=0))
         self._handle = graphics.Canvas()
+        # Kivy clips by a stencil, which fills the list's whole area twice more in each frame.
+        self.canvas.before.clear()
+        self.canvas.after.clear()
+        self._clip = graphics.ScissorPush()
+        self.canvas.before.add(self._clip)
+        self.canvas.after.add(graphics.ScissorPop())
         self.canvas.after.add(self._handle)
         self.bind(size=self.redraw)
 
@@ -99,6 +108,7 @@ class RowList(RecycleView):
         """Move the rows by whole pixels, which keeps their text sharp, and move the handle with them."""
         super().update_from_scroll()
         self.g_translate.xy = tuple(map(round, self.g_translate.xy))
+        self._clip.x, self._clip.y, self._clip.width, self._clip.height = map(round, (*self.pos, *self.size))
         length = max(dp(theme.TOUCH), self.height**2 / max(self.layout_manager.height, 1))
         width = dp(12 if self._has_handle else 4)
         bottom = self.y + (self.height - length) * self.scroll_y

@@ -1,6 +1,9 @@
 """The white panel's own reflectance. Left out, Spectralon's dip at 2134 nm puts a false hump in every rock."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -24,10 +27,16 @@ class WhitePanel:
 
     def reflectance(self, wavelength_nm: Floats) -> Floats:
         """Interpolate without corners or overshoot, either of which would look like a band. The ends are held."""
-        from scipy.interpolate import PchipInterpolator  # slow to import, and not needed to start
+        return np.asarray(_curve_of(self)(np.clip(wavelength_nm, self.knots[0][0], self.knots[-1][0])), float)
 
-        knot_nm, values = np.array(self.knots, float).T
-        return np.asarray(PchipInterpolator(knot_nm, values)(np.clip(wavelength_nm, knot_nm[0], knot_nm[-1])), float)
+
+@lru_cache(maxsize=8)
+def _curve_of(panel: WhitePanel) -> Callable[[Floats], Any]:
+    """The curve through a panel's knots. Each stored scan brings its own copy of the same panel."""
+    from scipy.interpolate import PchipInterpolator  # slow to import, and not needed to start
+
+    knot_nm, values = np.array(panel.knots, float).T
+    return PchipInterpolator(knot_nm, values)
 
 
 # Read off the 99% Spectralon record of USGS Spectral Library 7 (Kokaly and others 2017).

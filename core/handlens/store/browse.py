@@ -22,6 +22,9 @@ from handlens.store.rows import LAST_ANSWER
 from handlens.store.scans import ScanStore
 from handlens.store.search import COUNTS, Search
 
+# Since 1970, the quarters of an hour whose day Windows can give. A file may hold any date.
+_QUARTERS = 96, 35_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Spots:
@@ -104,12 +107,16 @@ def last_hole(store: ScanStore) -> str | None:
 
 def day_counts(store: ScanStore) -> list[tuple[date | None, int]]:
     """How many kept scans each day has, newest first. None, last, stands for those whose time no clock vouched for."""
-    days = store.query(
-        "SELECT date(taken_at, 'localtime'), count(*) FROM scans WHERE standing = 'kept' "
-        "GROUP BY 1 HAVING count(time_source) ORDER BY 1 DESC"
+    # SQLite is slow to find a local day, so that is done once for each quarter of an hour. No zone parts one.
+    [(quarters, trusted)] = store.query(
+        "SELECT json_group_array(strftime('%s', taken_at) / 900), json_group_array(time_source NOT NULL) "
+        "FROM scans WHERE standing = 'kept'"
     )
-    [(undated,)] = store.query("SELECT count(*) FROM scans WHERE standing = 'kept' AND time_source IS NULL")
-    return [*((date.fromisoformat(day), count) for day, count in days), *([(None, undated)] if undated else [])]
+    is_trusted = np.array(json.loads(trusted), bool)
+    distinct, places = np.unique(np.array(json.loads(quarters), int).clip(*_QUARTERS), return_inverse=True)
+    days = np.array([date.fromtimestamp(900 * quarter).toordinal() for quarter in distinct.tolist()], int)[places]
+    dated = [(date.fromordinal(day), int((days == day).sum())) for day in np.unique(days[is_trusted])[::-1].tolist()]
+    return [*dated, *([] if is_trusted.all() else [(None, int((~is_trusted).sum()))])]
 
 
 def scans_edited_here(store: ScanStore, after_change: int) -> int:

@@ -83,7 +83,8 @@ class ScansScreen(Screen):
     def arrange(self) -> None:
         search, menus = self.filters.search, self._menus
         menus.size_hint_x = 1.9 if landscape() else 1
-        self._tools.show(*([Row(search, menus)] if landscape() else [search, menus]))
+        self._tools.orientation = "horizontal" if landscape() else "vertical"
+        self._tools.show(search, menus)
         self._arrange_map_tools()
         self.show(self._tools, self._like and self._banner, self._card)
 
