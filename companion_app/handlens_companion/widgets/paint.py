@@ -46,6 +46,7 @@ class Area(NamedTuple):
         )
 
 
+@lru_cache(maxsize=500)
 def rgba(colour: str, opacity: float = 1.0) -> tuple[float, ...]:
     return (*get_color_from_hex(colour)[:3], opacity)
 

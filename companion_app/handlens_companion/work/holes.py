@@ -142,13 +142,17 @@ class HoleDesk:
         self._sheet: Sheet | None = None
         self._read_at: tuple[str, int] | None = None
         self._next_desk: HoleDesk | None = None
+        self._coloured_from: list[object] = []
 
     def sheet(self, store: ScanStore, name: str, newer: Mapping[HoleKey, Choices] | None = None) -> Sheet:
         """Make a hole's sheet, with the choices that were saved unless `newer` has this hole's."""
-        before, sheet = self._sheet, self._logged(store, name, newer or {})
+        sheet = self._logged(store, name, newer or {})
         sheet = replace(sheet, neighbour=self._neighbour(store, sheet, newer or {}))
-        if not before or _coloured_from(sheet) != _coloured_from(before):
-            sheet = _coloured(sheet)
+        inputs: list[object] = [
+            (one.log, one.attachments, one.choices.collar) for one in (sheet, sheet.neighbour) if one
+        ]
+        if inputs != self._coloured_from:
+            sheet, self._coloured_from = _coloured(sheet), inputs
         self._sheet = sheet
         return sheet
 
@@ -185,11 +189,6 @@ class HoleDesk:
         except InputError:
             return None
         return neighbour if neighbour.log else None
-
-
-def _coloured_from(sheet: Sheet) -> list[object]:
-    sheets = filter(None, (sheet, sheet.neighbour))
-    return [(one.log, one.attachments, one.choices.collar) for one in sheets]
 
 
 def _coloured(sheet: Sheet) -> Sheet:

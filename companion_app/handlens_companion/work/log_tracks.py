@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from handlens.errors import InputError
-from handlens.formats.holes.assays import as_column, numbers_in
+from handlens.formats.holes.assay_table import numbers_in
+from handlens.formats.holes.assays import as_column
 from handlens.holes.collar import Collar
 from handlens.holes.describing.domains import Change, HoleLog
 from handlens.holes.finding.search import ContactSearch
@@ -20,7 +21,7 @@ from handlens.plots import tracks
 from handlens.plots.band_tracks import Measure, band_tracks, explaining
 from handlens.plots.photo_track import StripFile, photos
 from handlens.plots.track_kinds import DomainLook, Photos, Strip, Track, rows_at_pixels
-from handlens_companion.work.attachments import AssayTable, Attachment, OwnLog, TrayPhoto, View, contents
+from handlens_companion.work.attachments import AssayTable, Attachment, CodeList, OwnLog, TrayPhoto, View, contents
 
 PHOTOS, COLOUR, OWN_LOG, MINERALS, HULL, SCAN = (
     "Tray photographs", "Rock colour", "Your log", "Minerals", "Hull quotient", "Quadrant scan",
@@ -93,16 +94,22 @@ def from_attachments(hole: Hole, attachments: Sequence[Attachment]) -> Offer:
     ]
     found: dict[str, Track] = {PHOTOS: photos(strips)} if strips else {}
     if logs := contents(attachments, OwnLog):
-        found[OWN_LOG] = replace(tracks.own_log(hole, logs[-1].units), width=1.5)
+        colours = {code.code.casefold(): code.colour for one in contents(attachments, CodeList) for code in one.codes}
+        own = tracks.own_log(hole, logs[-1].units)
+        # A label starts with its lithology, which takes the colour that a domain of that code has.
+        blocks = [
+            one._replace(colour=colours.get(one.words.partition(",")[0].casefold()) or one.colour) for one in own.blocks
+        ]
+        found[OWN_LOG] = replace(own, width=1.5, blocks=blocks)
     by_depth: dict[tuple[str, str], dict[tuple[float, float], Assay]] = {}
     for column in [*_imported(hole), *(one for table in contents(attachments, AssayTable) for one in table.columns)]:
         by_depth.setdefault((column.name, column.unit), {}).update({one[:2]: one for one in column.assays})
-    assays = {
-        f"{name} assay" + f" ({unit})" * bool(unit): tracks.assays(AssayColumn(name, unit, sorted(own.values())))
-        for (name, unit), own in by_depth.items()
-        if own
+    bars = {
+        f"{name} assay" + f" ({unit})" * bool(unit): tracks.assays(AssayColumn(name, unit, sorted(assays.values())))
+        for (name, unit), assays in by_depth.items()
+        if assays
     }
-    return Offer({**found, **assays}, [*found, *list(assays)[:_USUAL_ASSAYS]])
+    return Offer({**found, **bars}, [*found, *list(bars)[:_USUAL_ASSAYS]])
 
 
 def shown_names(view: View, scanned: Offer, searched: Offer, attached: Offer) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
 
 from handlens.errors import InputError
 
@@ -21,15 +20,14 @@ def hole_key(name: str) -> str:
 
 
 def rows_of_hole(names: Sequence[str], hole: str, *, must_have: bool = True) -> list[int]:
-    """The places of a hole in a table's column of names. A blank cell is of the hole above it.
+    """The places of a hole in a table's column of names.
 
     The mark that keeps two handhelds' holes apart, as in DH001@3f2a, need not be in the table.
     """
     wanted = {hole_key(hole), hole_key(re.sub("@[0-9a-f-]{4,}$", "", hole))}
-    filled = list(accumulate(names, lambda above, name: name.strip() or above))
-    matching = {name for name in set(filled) if hole_key(name) in wanted}
+    matching = {name for name in set(names) if hole_key(name) in wanted}
     if must_have and not matching:
-        others = list(dict.fromkeys(filled))
+        others = list(dict.fromkeys(names))
         listed = ", ".join(name[:30] for name in others[:_MOST_LISTED]) + " and more" * (len(others) > _MOST_LISTED)
         raise InputError(f"the table has no rows of {hole}" + (f"; its holes are {listed}" if others else ""))
-    return [row for row, name in enumerate(filled) if name in matching]
+    return [row for row, name in enumerate(names) if name in matching]

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -23,7 +24,12 @@ from handlens.plots.track_kinds import Blocks, DomainLook, Strip, Track, rows_at
 
 _AXIS_MM, _GAP_MM, _LINE_MM, _CHARACTER_MM = 13, 2.0, 3.7, 1.5
 _MOST_IN_A_LEGEND, _LEGEND_MM = 12, 15
-_STYLE = drawing.STYLE | {"font.size": 7.5, "axes.titlesize": 7.5, "xtick.labelsize": 6.5, "pdf.fonttype": 42}
+_STYLE: dict[Any, Any] = drawing.STYLE | {
+    "font.size": 7.5,
+    "axes.titlesize": 7.5,
+    "xtick.labelsize": 6.5,
+    "pdf.fonttype": 42,
+}
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,12 @@ def _head(track: Track, axes: Axes, width_mm: float) -> None:
     """Put a track's title, subtitle and scale above it, where the page has the same place for them at any depth."""
     axes.set(xlabel="", title="")
     axes.tick_params(axis="x", top=True, labeltop=True, bottom=False, labelbottom=False, length=2, pad=1)
+    low, high = axes.get_xlim()
+    axes.set_xticks(ticks := [tick for tick in axes.get_xticks().tolist() if low <= tick <= high])
+    for tick, label in zip(ticks, axes.get_xticklabels(), strict=True):
+        # Or a label at the edge would run into the next track's.
+        left_mm = width_mm * (tick - low) / (high - low)
+        label.set_horizontalalignment("left" if left_mm < 2 else "right" if left_mm > width_mm - 2 else "center")
     for words, points, weight in ((track.title, 22, "bold"), (track.subtitle, 13, "normal")):
         size = min(7.5, 7.5 * width_mm / (1.1 * _CHARACTER_MM * max(len(words), 1)))
         room = round(len(words) * size / max(size, 5)) if size < 5 else len(words)
@@ -116,14 +128,15 @@ def _draw_legends(figure: Figure, sheet: LogSheet, pages: Pages, top_m: float, b
     blocks = [block for track in tracks if isinstance(track, Blocks) for block in track.blocks]
     colours = {block.colour for block in blocks if block.from_m < base_m and block.to_m > top_m}
     shown = [look for look in sheet.legend if look.colour in colours]
-    characters = int((pages.width_mm - 2 * MARGIN_MM) / 2 / _CHARACTER_MM) - 8
+    columns = 1 if len(shown) <= _MOST_IN_A_LEGEND / 2 else 2
+    characters = int((pages.width_mm - 2 * MARGIN_MM) / columns / _CHARACTER_MM) - 8
     units = [
         Patch(color=look.colour, label=textwrap.shorten(look.label, characters, placeholder="…"))
         for look in shown[:_MOST_IN_A_LEGEND]
     ]
     minerals = drawing.mineral_key([group for one in tracks if isinstance(one, Strip) for group in one.groups])
     for handles, across, y_mm in (
-        (units, 2, FOOT_MM - 2),
+        (units, columns, FOOT_MM - 2),
         (minerals[:_MOST_IN_A_LEGEND], 6, _LEGEND_MM + 4),
     ):
         if handles:

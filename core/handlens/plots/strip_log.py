@@ -22,7 +22,7 @@ from handlens.holes.logged import LoggedUnit
 from handlens.plots import strip_log_panels as panels
 from handlens.plots import strip_log_tracks as drawing
 from handlens.plots import tracks
-from handlens.plots.track_kinds import DomainLook, Strip, Track, rows_at_pixels
+from handlens.plots.track_kinds import Strip, Track, rows_at_pixels
 
 MOST_PAGES = {".png": 1, ".pdf": 200}
 TRACK_NAMES = (
@@ -54,7 +54,6 @@ class StripLog:
     own_log: Sequence[LoggedUnit] | None = None
     clusters: Clusters | None = None
     recurrence: bool = False
-    looks: Sequence[DomainLook | None] | None = None  # for each domain, in place of its leading mineral's colour
 
 
 @dataclass(frozen=True)
@@ -181,7 +180,7 @@ def _track(name: str, content: StripLog, rows: Ints) -> Track | None:
         "rescan": lambda: tracks.rescans(log),
         "clusters": lambda: tracks.clusters(content.clusters) if content.clusters else None,
         "log": lambda: None if content.own_log is None else tracks.own_log(log.hole, content.own_log),
-        "domains": lambda: tracks.domains(log) if content.looks is None else tracks.units(log, content.looks),
+        "domains": lambda: tracks.domains(log),
         "contacts": lambda: _CONTACTS,
     }
     if name in makers:

@@ -41,6 +41,7 @@ def draw_track(track: Track, rows: Ints, axes: Axes, *, colour_bar: bool = True)
         extent = (track.wavelength_nm[0], track.wavelength_nm[-1], *axes.get_ylim())
         image = axes.imshow(track.shades(rows) * track.deepest, colours, vmin=0, vmax=track.deepest, extent=extent)
         if not colour_bar:
+            axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], prune="both"))
             return
         bar = axes.inset_axes((0.66, 1 + 0.05 / _inches(axes)[1], 0.31, 0.1 / _inches(axes)[1]))
         axes.figure.colorbar(image, bar, location="top")

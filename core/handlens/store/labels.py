@@ -77,8 +77,8 @@ def check_label(field: object, value: object) -> None:
             check_name(name, "a domain's name")
         case "hole_method", dict():
             pass
-        case "hole_collar", {"grid": str(grid), **numbers} if numbers.keys() == _COLLAR_NUMBERS:
-            _check_collar(grid, numbers)
+        case "hole_collar", {"grid": str(grid)} as collar if collar.keys() == {"grid", *_COLLAR_NUMBERS}:
+            _check_collar(grid, {name: collar[name] for name in _COLLAR_NUMBERS})
         case "hole_logger", str(name):
             check_name(name, "a logger's name")
         case "hole_joined" | "hole_contact" | "hole_domain" | "hole_method" | "hole_collar" | "hole_logger", None:

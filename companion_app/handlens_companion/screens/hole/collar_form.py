@@ -41,12 +41,12 @@ class CollarForm(Dialog):
     ) -> None:
         collar, self._save = sheet.choices.collar, save
         self._logger = Field("Logger", sheet.choices.logger or last_logger, hint="")
-        self._easting = number_field("Easting, m", collar and collar.easting_m)
-        self._northing = number_field("Northing, m", collar and collar.northing_m)
-        self._elevation = number_field("Elevation, m", (collar and collar.elevation_m) or None)
-        self._azimuth = number_field("Azimuth, °", collar and collar.azimuth_deg)
+        self._easting = number_field("Easting, m", collar.easting_m if collar else None)
+        self._northing = number_field("Northing, m", collar.northing_m if collar else None)
+        self._elevation = number_field("Elevation, m", (collar.elevation_m or None) if collar else None)
+        self._azimuth = number_field("Azimuth, °", collar.azimuth_deg if collar and collar.dip_deg != -90 else None)
         self._dip = number_field("Dip, °", abs(collar.dip_deg) if collar else 90)
-        self._grid = Field("Grid", collar.grid if collar else "", hint="EPSG:28350, or blank if local")
+        self._grid = Field("Grid", collar.grid if collar else "", hint="Such as EPSG:28350")
         # Some companies write a downward dip as 60 and others as -60, so its sign is not asked for.
         self._way = Segments(["Down", "Up"], lambda _: None)
         self._way.choose("Up" if collar and collar.dip_deg > 0 else "Down")

@@ -313,10 +313,10 @@ class HoleScreen(Screen):
                 method,
                 "" if by_paper else "The quadrant scan as published",
             ),
-            self.sheet.log
+            bool(self.sheet.log)
             and Option(partial(self._show_pairs, True), "Recurrence plot", "Which samples resemble which"),
         ]
-        Chooser("More", [option for option in options if option], lambda action: action())
+        Chooser("More", [option for option in options if isinstance(option, Option)], lambda action: action())
 
     def _show_pairs(self, shown: bool) -> None:
         self._on_pairs = shown

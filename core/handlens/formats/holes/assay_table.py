@@ -1,6 +1,8 @@
 """A table of assays by hole and depth, with all of its columns."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +10,17 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.errors import InputError
-from handlens.formats.delimited import Row, cell_of
-from handlens.formats.holes.assays import numbers_in
+from handlens.formats.assay_cells import name_and_unit, read_column
+from handlens.formats.delimited import Row, cell_of, is_missing, is_number
 from handlens.formats.tables.depth_table import DepthTable, depth_tables
+from handlens.formats.tables.depth_units import plain_label
 from handlens.formats.tables.hole_names import filled_down
 from handlens.formats.tables.own_columns import OwnColumns, as_columns
+
+_BOOKKEEPING = re.compile(
+    r"(?:samp(?:le)?|batch|job|lab|tray|box|bag)(?:id|no|nr|number|name|code)?|id|no|.*(?:date|time)|(?:interval|length|"
+    r"thickness|width)m?|east(?:ing)?m?|north(?:ing)?m?|rl|elev(?:ation)?m?|[xz]|dip|az(?:i|imuth)?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,20 @@ def read_assay_table(file: Path) -> dict[str | None, HoleAssays]:
         return _by_hole(tables[sheets[0]])
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
+
+
+def numbers_in(heading: str, cells: Sequence[tuple[int, str]], commas: str | None = None) -> Floats | None:
+    """Read a column's lines and cells as assays, or give None if it holds words or bookkeeping."""
+    filled = [cell for _, cell in cells if not is_missing(cell)]
+    numbers = sum(is_number(cell.strip("<>≤≥=% ")) for cell in filled)
+    # A column that has a unit is of assays, however many are below detection.
+    is_of_assays = numbers > (0 if name_and_unit(heading)[1] else len(filled) / 2)
+    if not is_of_assays or _BOOKKEEPING.fullmatch(plain_label(heading)):
+        return None
+    try:
+        return read_column(cells, commas, Counter())
+    except InputError as error:
+        raise InputError(f"under {heading[:40]!r}, {error}") from error
 
 
 def _by_hole(table: DepthTable) -> dict[str | None, HoleAssays]:
