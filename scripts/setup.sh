@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 # A handheld has only its system's Python.
 python=${PYTHON:-$(command -v "python$(cat .python-version)" || echo python3)}
 opengl="libgl1 libegl1 libgl1-mesa-dri libmtdev1"
-x_window="xvfb openbox xdotool"
+for_tests="xvfb openbox xdotool chromium"
 
 apt_install() {
     echo "Installing system packages: $*"
@@ -22,11 +22,11 @@ check_runtime_exists "$python"
 # Debian ships Python without the part that makes virtual environments.
 $python -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ca-certificates
 
-# Kivy's wheels bring SDL, but not OpenGL. One test works the app in a real window, by pointer and keys.
+# Kivy's wheels bring SDL, but not OpenGL. The tests work the app in a real window, and reports in a browser.
 case ",${1:-}," in
 *,app,*)
     for_app=$opengl
-    case ",$1," in *,dev,*) for_app="$opengl $x_window" ;; esac
+    case ",$1," in *,dev,*) for_app="$opengl $for_tests" ;; esac
     ! command -v dpkg >/dev/null || dpkg --status $for_app >/dev/null 2>&1 || apt_install $for_app
     ;;
 esac

@@ -14,6 +14,8 @@ from handlens.simulation.band_table import synthesise
 from handlens.store.holes import stored_hole
 from handlens.store.importing import Importer
 from handlens.store.scans import ScanStore
+from handlens_companion.work.attachments import TrayPhoto, contents
+from handlens_companion.work.holes import HoleDesk
 from handlens_companion.work.opening import Opening
 
 from .fieldwork import add_hole
@@ -168,10 +170,12 @@ def test_a_table_of_depths_opens_its_folder(own_store, tmp_path):
     assert stored_hole(own_store, "H1").columns["Cu"] == ["5", "<2"]
 
 
-def test_both_halves_of_a_real_tsg_data_set_are_one_hole(own_store, shared_data):
+def test_both_halves_of_a_real_tsg_data_set_are_one_hole_with_its_photograph(own_store, shared_data):
     halves = sorted((shared_data / "holes" / "SWMB007d").glob("*_tsg.*"))
     opened = Opening(halves, AS_FOUND).run(own_store)
     assert (opened.added, opened.known, opened.holes, opened.problems) == (72, 0, ["SWMB007d"], [])
+    [photograph] = contents(HoleDesk().sheet(own_store, "SWMB007d").attachments, TrayPhoto)
+    assert photograph.edges_m[-1][-1] == 72
 
 
 def test_practice_scans_stay_out_of_a_real_hole_in_an_exported_table(own_store, tmp_path):

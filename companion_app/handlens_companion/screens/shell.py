@@ -90,7 +90,7 @@ class Shell(FloatLayout):
         self._body, self._foot = Column(fit=False), Column()
         self._page.show(self._header, self._body, self._foot)
         self._frame = Row(fit=False, gap=0)
-        messages.page = self._page
+        messages.keep_within(self._page)
         self.add_widget(self._frame)
         self.add_widget(messages)
 

@@ -43,7 +43,6 @@ class Dialog(ModalView):
         kind: str = "primary",
         cancel: str = "Cancel",
         focus: Field | bool = True,
-        enter_in: Sequence[Field] = (),
         scrolls: bool = True,
         width_dp: float = 560,
         height_dp: float = 760,

@@ -1,6 +1,7 @@
 """The app's logo, and its icons in a subset of the Lucide font (lucide-static 1.99.0; see lucide-licence.md).
 
 To add one, cut the subset again with fontTools. Delete the full font's GSUB table first, which it cannot read.
+Open it with recalcBBoxes=False, or every icon moves left.
 """
 
 from pathlib import Path

@@ -25,11 +25,15 @@ class Messages(FloatLayout):
 
     def __init__(self) -> None:
         super().__init__()
-        self.page: Widget = self  # the part of the window that a message stays within
+        self._page: Widget = self
         self._widest = 0.0
         self._hide_later = Clock.create_trigger(self.hide)
         # A screen's controls come and go while a message is up, as when a hole has been read.
         self._keep_clear = Clock.create_trigger(self._place, _LOOK_AGAIN_S, interval=True)
+
+    def keep_within(self, page: Widget) -> None:
+        self._page = page
+        page.bind(pos=self._place, size=self._place)
 
     def say(self, words: str, *, problem: bool = False, action: tuple[str, Callable[[], object]] | None = None) -> None:
         """Show a message for a few seconds, with a button if there is an `action`."""
@@ -71,9 +75,9 @@ class Messages(FloatLayout):
 
     def _place(self, *_: object, afresh: bool = False) -> None:
         """Move the message to the first place that hides least. It stays put while it covers no control."""
-        page = Area(*self.page.pos, *self.page.size).inset(*map(dp, (theme.MARGIN, theme.MARGIN, theme.MARGIN, 4)))
+        page = Area(*self._page.pos, *self._page.size).inset(*map(dp, (theme.MARGIN, theme.MARGIN, theme.MARGIN, 4)))
         controls, words = list[Area](), list[Area]()
-        for one in self.page.walk(restrict=True):
+        for one in self._page.walk(restrict=True):
             if (is_control := isinstance(one, Pressable | Field | StopSlider)) or getattr(one, "text", ""):
                 (controls if is_control else words).append(Area(*one.to_window(*one.pos), *one.size))
         words = [one for one in words if one.y < page.top - dp(theme.TOUCH + 8)]  # a title may be covered

@@ -9,13 +9,14 @@ from threading import Event
 from handlens.errors import InputError
 from handlens.formats.folders import DEPTH_TABLE_NAMES, Source, sources
 from handlens.formats.options import NoSpectraError, ReadOptions
-from handlens.formats.pairs import is_second_half, with_partners
+from handlens.formats.pairs import TSG_SUFFIXES, is_second_half, with_partners
 from handlens.identification.identifier import Identifier
 from handlens.inference.model import load_model
 from handlens.spectra.collection import Spectra
 from handlens.store.importing import Importer
 from handlens.store.scans import ScanStore
 from handlens_companion.wording import drawable
+from handlens_companion.work.photographs import attach_mosaic
 
 
 class _StoppedError(Exception):
@@ -75,8 +76,17 @@ class Opening:
         importer.finish()
         opened.added, opened.corrected, opened.known = importer.added, len(importer.corrected), importer.known
         opened.holes = list(dict.fromkeys(store.own_hole(hole) for holes in importer.holes.values() for hole in holes))
+        for file, holes in importer.holes.items():
+            if file.suffix.lower() in TSG_SUFFIXES and len(holes) == 1 and not opened.stopped:
+                self._attach_photograph(store, store.own_hole(*holes), file)
         opened.identified = identifier is not None
         return opened
+
+    def _attach_photograph(self, store: ScanStore, hole: str, data_set: Path) -> None:
+        try:
+            attach_mosaic(store, hole, data_set)
+        except InputError as error:
+            self._opened.notes.append(drawable(f"the tray photograph of {hole} was left out: {error}"))
 
     def _survey(self, importer: Importer) -> Iterator[tuple[Path, Source]]:
         """Read every file through, and yield the sound ones."""

@@ -88,7 +88,7 @@ class Filters:
         since = selection.since
         titles = {
             "Mineral": selection.mineral and mineral_title(selection.mineral),
-            "Hole": "Hand samples" if selection.hole == "" else selection.hole,
+            "Hole": "Samples" if selection.hole == "" else selection.hole,
             "Date": "No clock"
             if selection.undated
             else since and (day_name(since) if since == selection.until else "7 days"),
