@@ -152,7 +152,9 @@ _Line = tuple[str, str, str, bool]  # a colour, what stands in the margin, the w
 
 def _written_log(sheet: LogSheet, characters: int) -> Iterator[_Line]:
     def wrapped(colour: str, margin: str, words: str, bold: bool = False) -> Iterator[_Line]:
-        for place, line in enumerate(textwrap.wrap(words, int(characters * (0.88 if bold else 1)))):
+        for place, line in enumerate(
+            textwrap.wrap(words, int(characters * (0.88 if bold else 1)), break_on_hyphens=False)
+        ):
             yield (colour, margin, line, bold) if not place else ("", "", line, bold)
 
     log = sheet.log

@@ -77,8 +77,8 @@ def check_label(field: object, value: object) -> None:
             check_name(name, "a domain's name")
         case "hole_method", dict():
             pass
-        case "hole_collar", {"grid": str(grid)} as collar if collar.keys() == {"grid", *_COLLAR_NUMBERS}:
-            _check_collar(grid, {name: collar[name] for name in _COLLAR_NUMBERS})
+        case "hole_collar", dict(collar) if collar.keys() == {"grid", *_COLLAR_NUMBERS}:
+            _check_collar(collar["grid"], {name: collar[name] for name in _COLLAR_NUMBERS})
         case "hole_logger", str(name):
             check_name(name, "a logger's name")
         case "hole_joined" | "hole_contact" | "hole_domain" | "hole_method" | "hole_collar" | "hole_logger", None:
@@ -121,8 +121,8 @@ def _is_position(latitude_deg: Any, longitude_deg: Any, *metres: object) -> bool
     return latitude_deg is longitude_deg is None
 
 
-def _check_collar(grid: str, numbers: dict[str, Any]) -> None:
-    if grid:
+def _check_collar(grid: object, numbers: dict[str, Any]) -> None:
+    if grid != "":
         check_name(grid, "a grid's name")
     if not all(_is_number(number) and abs(number) < 1e8 for number in numbers.values()):
         raise InputError("a collar's position must be in metres, and under 100,000 km from its grid's origin")
