@@ -6,6 +6,7 @@ import numpy as np
 from benchmarks.campaign_holes import GROUNDS, drill_campaign
 from sklearn.metrics import adjusted_rand_score
 
+import handlens
 from handlens.holes.finding.clustering import cluster_hole
 from handlens.holes.finding.search import MOST_SAMPLES_IN_A_MATRIX
 from handlens.holes.grids import on_one_grid
@@ -31,7 +32,7 @@ def rand_index(logs, units, truth):
 
 def score(ground, rng, peers):
     holes, truths = drill_campaign(ground, rng)
-    logs, truth = [log_hole(scan_hole(hole)) for hole in holes], np.concatenate(truths)
+    logs, truth = [log_hole(scan_hole(hole), None, handlens.identify) for hole in holes], np.concatenate(truths)
     units, growing = share_units(logs), share_units(logs[:1])
     for count in range(2, len(logs) + 1):
         growing = share_units(logs[:count], known=growing.known)

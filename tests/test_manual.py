@@ -69,6 +69,10 @@ def geologists_files(tmp_path_factory, shared_data):
         for suffix in (".tsg", ".bip"):
             shutil.copy(shared_data / f"holes/SWMB007d/SWMB007d_chips_tsg{suffix}", folder / f"{name}_tsg{suffix}")
     (folder / "my_log.csv").write_text("from_m,to_m,lithology\n0,20,clay\n20,40,granite\n")
+    (folder / "collars.csv").write_text("hole_id,easting,northing,elevation\nRC1,449400,7290400,2900\n")
+    (folder / "surveys.csv").write_text("hole_id,depth,azimuth,dip\nRC1,0,90,-60\n")
+    (folder / "assays.csv").write_text("hole_id,from,to,Cu_pct\nRC1,0,9,0.4\n")
+    (folder / "codes.csv").write_text("code,description,colour\nPHY,Phyllic,gold\n")
     for name in ("chips", "asd_folder"):
         (folder / name).mkdir()
         for path in shared_data.glob("formats/asd/ribb*.asd"):

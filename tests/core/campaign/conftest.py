@@ -13,6 +13,7 @@ ROCKS = {
     "M": {"muscovite": 0.7},
     "C": {"chlorite": 0.7},
     "A": {"alunite": 0.6},
+    "X": {"muscovite": 0.42, "kaolinite": 0.28},
     "S": {"muscovite": 0.35, "chlorite": 0.4},
 }
 

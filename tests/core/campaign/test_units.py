@@ -37,6 +37,10 @@ def test_like_domains_share_a_unit_although_the_mica_changes_between_holes(groun
     assert len({unit.colour for unit in units.all}) == 5
 
 
+def test_a_blend_is_not_its_main_mineral_even_among_much_greater_contrasts(ground):
+    assert codes(share_units([logged(ground.hole("a", "AXCMA"), handlens.identify)])) == ["U01 U02 U03 U04 U01"]
+
+
 def test_holes_without_contacts_are_still_told_apart(ground):
     logs = [logged(ground.hole(name, letters)) for name, letters in (("a", "KK"), ("b", "CC"), ("c", "KK"))]
     assert codes(share_units(logs)) == ["U01", "U02", "U01"]

@@ -14,7 +14,7 @@ from handlens.holes.units import Unit
 from handlens.plots.palette import Look
 
 TOP_PX, HEIGHT_PX, TRACK_PX = 44, 330, 104
-_MOST_GRAPHS = 4
+_MOST_GRAPHS, _LEAST_COVER = 4, 0.1
 # Beside the chosen layer, in this order. Water's band follows moisture, and a log leaves it out.
 _USUAL_GRAPHS = "2200W", "2200D", "2250W", "2350W", "carbonateW", "ferricW", "2320W", "1480W", "Kx", "ferricD"
 
@@ -102,9 +102,9 @@ def _graphed(hole: CampaignHole, layers: Mapping[str, Layer], chosen: Layer) -> 
     """The chosen layer, a grade and an assay, and then the usual indices, as far as the hole has them."""
     present = [key for key, layer in layers.items() if hole.name in layer.of_holes and layer.labels is None]
     firsts = [key for start in ("estimated_", "assay_") for key in [k for k in present if k.startswith(start)][:1]]
-    usual = [
-        key for key in _USUAL_GRAPHS if not (key == "2200W" and chosen.key == WHITE_MICA and chosen.key in present)
-    ]
+    shown = "2200W" if chosen.key == WHITE_MICA and chosen.key in present else ""
+    common = [key for key in present if np.isfinite(layers[key].of_holes[hole.name]).mean() >= _LEAST_COVER]
+    usual = [key for key in _USUAL_GRAPHS if key in common and key != shown]
     keys = [key for key in dict.fromkeys([chosen.key, *firsts, *usual]) if key in present][:_MOST_GRAPHS]
     return [layers[key] for key in sorted(keys, key=lambda key: key in firsts)]
 

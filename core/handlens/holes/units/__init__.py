@@ -12,7 +12,7 @@ from handlens.holes.describing.domains import HoleLog
 from handlens.holes.finding.shapes import shape_matrix
 from handlens.holes.units.grouping import UNGROUPED, group_domains
 from handlens.holes.units.naming import describe_units
-from handlens.holes.units.prints import GRID_NM, DomainPrint, HolePrint, print_of
+from handlens.holes.units.prints import GRID_NM, DomainPrint, HolePrint, mineral_shares, print_of
 from handlens.holes.units.unit import KnownUnit, Unit, code_of
 
 __all__ = ["KnownUnit", "Unit", "Units", "share_units"]
@@ -97,6 +97,7 @@ def _unit_numbers(prints: list[HolePrint], bins: Bools, known: Sequence[KnownUni
     departures, to_shape = np.vstack([one.departures[:, bins] for one in prints]), shape_matrix(GRID_NM[bins])
     groups = group_domains(
         spectra[:, bins] @ to_shape,
+        np.pad(mineral_shares([domains[at] for at in rock]), ((0, len(examples)), (0, 0))),
         departures[np.isfinite(departures).all(axis=1)] @ to_shape,
         np.r_[holes, len(prints) + np.arange(len(examples))],
         np.array([*settled, *(number for number, _ in examples)]),

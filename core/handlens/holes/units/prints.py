@@ -1,5 +1,7 @@
 """What is kept of a hole to compare its domains with other holes': spectra on one grid, whatever the instrument."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -9,6 +11,8 @@ from handlens.arrays import Floats
 from handlens.holes.describing.domains import HoleLog
 from handlens.holes.rescans import mean_spectrum
 from handlens.identification.answer import Answer
+from handlens.identification.findings import Mineral
+from handlens.identification.minerals import FAMILIES
 from handlens.spectra.resample import measured_at
 
 # Wider below 1300 nm, as for contacts: iron's bands are broad, and colour must not outvote the clays.
@@ -24,6 +28,10 @@ class DomainPrint:
     rock_m: float
     name: str  # the geologist's, or ""
     answer: Answer | None
+
+    @property
+    def minerals(self) -> list[Mineral]:
+        return self.answer.minerals if self.answer else []
 
     @property
     def digest(self) -> str:
@@ -56,6 +64,16 @@ def print_of(log: HoleLog) -> HolePrint:
         for domain, spectrum in zip(log.domains, spectra, strict=True)
     ]
     return HolePrint(domains, np.vstack(departures))
+
+
+def mineral_shares(domains: Sequence[DomainPrint]) -> Floats:
+    """The (domains, groups) share of each mineral group. A family such as clay is too vague to count."""
+    own = [
+        Counter({one.group: one.share or 0.0 for one in domain.minerals if one.group not in FAMILIES})
+        for domain in domains
+    ]
+    groups = sorted(set[str]().union(*own))
+    return np.array([[shares[group] for group in groups] for shares in own], float)
 
 
 def _on_grid(wavelength_nm: Floats, spectra: Floats) -> Floats:
