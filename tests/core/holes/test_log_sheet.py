@@ -54,5 +54,5 @@ def test_the_pdf_is_to_scale_and_names_its_logger_and_units(log, tmp_path, monke
         assert track.bbox.height / figure.dpi * MM_PER_INCH == pytest.approx(1000 * (base_m - top_m) / 200)
         assert "Logger: A. Conceição" in [words.get_text() for words in page.texts]
         assert [words.get_text() for words in figure.legends[0].texts] == ["$KAO$"]
-    written = " ".join(words.get_text() for words in figures[-1].axes[0].texts if words.get_position()[0] > 40)
+    written = " ".join(words.get_text() for words in figures[-1].axes[-1].texts if words.get_position()[0] > 40)
     assert all(change.summary in written for change in log.changes)
