@@ -138,7 +138,7 @@ class HandlensApp(App):
         self.go("Scans")
 
     def list_all(self) -> None:
-        self.scans.filters.clear()
+        self.scans.show_all()
         self.go("Scans")
 
     def open_files(self) -> None:

@@ -4,8 +4,8 @@ import logging
 import os
 
 SMALLEST_SIDE = 540
-# About pasting with a middle mouse button without xclip, and between the setting of the smallest width and height.
-_NEEDLESS_WARNINGS = "Cutbuffer", "Both Window.minimum_width"
+# Kivy's about the middle mouse button without xclip, a smallest width before its height, and its own use of old events.
+_NEEDLESS_WARNINGS = "Cutbuffer", "Both Window.minimum_width", "Deprecated: Deprecated in 2.1.0, use on_drop_file"
 
 
 def prepare_kivy(size: tuple[int, int] = (1024, 600)) -> None:

@@ -71,3 +71,14 @@ def test_controls_are_large_apart_and_on_the_screen(tablet, size):
     for step in steps:
         step()
         assert tablet.layout_faults() == []
+
+
+def test_the_smallest_window_still_has_a_plot_and_every_export(tablet):
+    tablet.turn("smallest")
+    for tab in ("Connect", "Export", "Scans", "Open"):
+        tablet.go(tab)
+        assert tablet.layout_faults() == [], tab
+    tablet.press_back()
+    tablet.tap_row(tablet.app.scans.list, 0)
+    assert tablet.layout_faults() == []
+    assert tablet.app.scan.plot.chart.height > 120

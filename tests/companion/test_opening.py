@@ -105,6 +105,15 @@ def test_the_chooser_goes_through_folders_and_picks_several(empty, tmp_path):
     assert empty.app.scans.list.rows.size == 2
 
 
+def test_a_stray_enter_does_not_open_the_whole_home_folder(empty, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "tablet"))
+    empty.go("Open")
+    empty.choose_file("absent")
+    empty.type("Name or path", "")
+    empty.press_enter()
+    assert empty.dialog.title == "Open files"
+
+
 def test_a_faulty_file_is_named_and_an_unclear_one_is_asked_about(empty, tmp_path):
     folder = tmp_path / "in"
     write_spectrum(folder / "sound.csv")
@@ -116,6 +125,7 @@ def test_a_faulty_file_is_named_and_an_unclear_one_is_asked_about(empty, tmp_pat
     assert all(f"{name}\n" in empty.words() for name in ("cut.csv", "bright.csv", "gone.asd"))
     assert "--" not in empty.words()
     assert empty.layout_faults() == []
+    assert "100% is 100 " not in empty.words()
     empty.tap("100% is 10,000")
     assert "bright.csv" not in empty.words()
     empty.press_back()

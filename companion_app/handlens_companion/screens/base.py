@@ -57,7 +57,8 @@ class Screen(Column):
 
 
 def landscape() -> bool:
-    return bool(Window.width > Window.height)
+    """Whether there is room for things side by side. A narrow window is laid out as a portrait one is."""
+    return bool(Window.width > Window.height and Window.width >= dp(850))
 
 
 def roomy() -> bool:

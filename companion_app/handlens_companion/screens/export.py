@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from kivy.core.window import Window
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
@@ -23,13 +24,25 @@ from handlens_companion.services import Services
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import PushButton, Tile
 from handlens_companion.widgets.dialogs import Chooser, Dialog, Option
-from handlens_companion.widgets.layout import Badge, Card, Column, Row, Text, caption, empty_state, notice, remark
+from handlens_companion.widgets.layout import (
+    Badge,
+    Card,
+    Column,
+    Row,
+    Scroll,
+    Text,
+    caption,
+    empty_state,
+    notice,
+    remark,
+)
 from handlens_companion.widgets.lists import RowList, two_lines
 from handlens_companion.widgets.paint import Area
 from handlens_companion.wording import counted, file_size, moment, sentence
 from handlens_companion.work import exports
 from handlens_companion.work.holes import HoleDesk, Sheet
 
+_TALL_DP = 920  # enough for every tile above the list of saved files
 _KINDS = {
     "results": ("Results table", "CSV of minerals, indices and labels", "list"),
     "spectra": ("Spectra", "CSV with a column for each scan", "wave"),
@@ -59,7 +72,7 @@ class ExportScreen(Screen):
             Tile("Strip log", "PNG picture", "picture", self._export_picture),
         ]
         self._list = RowList(52, self._paint_file, lambda _: None)
-        self._scans = Card(caption("Scans"), self._which, *self._scan_tiles, Widget(size_hint_min_y=0))
+        self._scans = Card(caption("Scans"), self._which, *self._scan_tiles)
         self._log = Card(caption("Hole log"), self._which_hole, self._hole_tiles[0], Row(*self._hole_tiles[1:]))
         self._saved, self._preview = Card(fit=False, gap=4), Card(fit=False)
         self._chart, self._desk = StripLog(), HoleDesk()
@@ -95,14 +108,16 @@ class ExportScreen(Screen):
             words = "Scans, domain tables and strip logs can be saved as files once there are scans."
             self.show(Card(empty_state("export", "Nothing to export yet", words, self.way_to_scan()), fit=False))
             return
-        self._scans.fit(roomy() or not landscape())
         row, column = partial(Row, fit=False, gap=12), partial(Column, fit=False, gap=12)
         if roomy():
             self.show(row(column(self._scans, self._saved, size_hint_x=0.7), column(self._log, self._preview)))
         elif landscape():
-            self.show(row(self._scans, column(self._log, self._saved)))
+            self.show(row(Scroll(self._scans), column(self._log, self._saved)))
+        elif Window.height >= dp(_TALL_DP):
+            self.show(self._log, self._scans, self._saved)
         else:
-            self.show(self._scans, self._log, self._saved)
+            where = remark(f"Files are saved in {self.services.export_folder}")
+            self.show(Scroll(self._log, self._scans, where, gap=12))
         self._draw_preview()
 
     def _draw_preview(self) -> None:

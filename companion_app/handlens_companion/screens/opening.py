@@ -38,6 +38,7 @@ _ANSWERS: dict[str, dict[str, Any]] = {
     "values": {"It is reflectance": "reflectance", "It is log10(1/R)": "absorbance"},
 }
 _OPTION = re.compile(r" --(scale|dates|axis|values|white|sheet)\b")
+_LEVEL, _BRIGHTEST = re.compile(r"values near ([\d.e+]+) "), 5
 
 
 class _Bar(Painted):
@@ -147,12 +148,19 @@ def _problem_card(problems: list[Problem], again: Callable[..., object]) -> Card
         PushButton(title, partial(again, **{option: value}))
         for option in asked
         for title, value in _ANSWERS.get(option, {}).items()
-        if option != "values" or f"--values {value}" in words
+        if _could_be(option, value, words)
     ]
     if "white" in asked:
         choose = partial(FileChooser, "White reference", lambda paths: again(white=str(paths[0])))
         buttons.append(PushButton("Choose the white…", choose))
     return notice(f"{name}\n{sentence(cause[:_LONGEST_PROBLEM])}", theme.BAD, buttons and Flow(*buttons, gap=6))
+
+
+def _could_be(option: str, value: Any, problem: str) -> bool:
+    """Whether an answer fits what the reader found. No scan is ever deleted, so one that cannot is not offered."""
+    if option == "scale" and (level := _LEVEL.search(problem)):
+        return float(level[1]) <= _BRIGHTEST * float(value)
+    return option != "values" or f"--values {value}" in problem
 
 
 def _summary(opened: Opened) -> str:

@@ -96,6 +96,10 @@ class FileChooser(Dialog):
         else:
             self.fail("tap one of these" if self.shown else f"there is no {drawable(path)}")
 
+    def fail(self, problem: object) -> None:
+        super().fail(problem)
+        self._show_picked()
+
     def back_out(self) -> None:
         self.close()
 
@@ -114,7 +118,9 @@ class FileChooser(Dialog):
         if self.button:
             unpicked = "Open this folder" if self._folders else "Open"
             self.button.change(f"Open {counted(len(self._picked), 'file')}" if self._picked else unpicked)
-            self.button.disabled = not (self._picked or self._folders)
+            # A stray Enter must not read everything that the user has.
+            is_whole_home = Path.home().is_relative_to(self.folder)
+            self.button.disabled = not (self._picked or (self._folders and not is_whole_home))
         self.list.redraw()
 
     def _tapped(self, place: int) -> None:

@@ -67,7 +67,7 @@ class ConnectScreen(Screen):
         else:
             self._page.show(self._main, self._nearby, self._holdings)
         self._welcome.size_hint_y = None
-        self._welcome.height = Window.height - dp(76) if landscape() else 0.6 * Window.height
+        self._welcome.height = Window.height - dp(76) if landscape() else max(0.6 * Window.height, dp(400))
         self._page.scroll_y = 1
         self.link_changed()
         self._list_known()

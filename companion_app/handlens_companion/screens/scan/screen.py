@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from kivy.core.window import Window
+from kivy.metrics import dp
 
 from handlens.arrays import Ints
 from handlens.store import browse
@@ -26,6 +27,7 @@ from handlens_companion.work.drafts import ScanDraft
 from handlens_companion.work.editing import Edited, edit_scan
 
 _NEIGHBOURS = 30
+_WITHOUT_CARDS_DP = 420  # the height of the frame and of a plot that can still be read
 
 
 class ScanScreen(Screen):
@@ -49,7 +51,7 @@ class ScanScreen(Screen):
         self._side.scroll_y = 1
 
     def arrange(self) -> None:
-        self.split(self.plot, self._side, 0.4 * Window.height)
+        self.split(self.plot, self._side, min(0.4 * Window.height, Window.height - dp(_WITHOUT_CARDS_DP)))
         self._show()
 
     def refresh(self) -> None:

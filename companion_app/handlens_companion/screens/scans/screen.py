@@ -66,7 +66,7 @@ class ScansScreen(Screen):
         self._other_sheets = PushButton("Grid", self._choose_sheet, menu=True, size_dp=theme.BODY - 1)
         self._zoom = *zoom_buttons(self.map.zoom), icon_button("Show all", "fit", self.map.fit)
         self._map_tools = Row()
-        self._clear = icon_button("Clear filters", "close", self._clear_all)
+        self._clear = icon_button("Clear filters", "close", self.show_all)
         self._tools, self._banner, self._card = Column(), Column(), Card(fit=False, pad=6)
         self._menus = Row(*self.filters.menus.values(), self._clear)
         self.header.show(self._count, self._views)
@@ -91,7 +91,7 @@ class ScansScreen(Screen):
     def refresh(self) -> None:
         if self._like:
             words = Text(f"Most like {self._like.place}", theme.BODY, theme.INFO.ink, bold=True, one_line=True)
-            stop = PushButton("Show all scans", self._clear_all, "close", "bare")
+            stop = PushButton("Show all scans", self.show_all, "close", "bare")
             self._banner.show(Card(Row(Widget(size_hint_x=None, width=4), words, stop), ground=theme.TINT, pad=0))
             self.services.errands.run(likeness.index_some, self._indexed, replaces=self)
         else:
@@ -104,7 +104,7 @@ class ScansScreen(Screen):
         self._afresh, self.services.listed = True, self.filters.selection
         self.refresh()
 
-    def _clear_all(self) -> None:
+    def show_all(self) -> None:
         self._like = None
         self.filters.clear()
         self._start_again()
@@ -133,7 +133,7 @@ class ScansScreen(Screen):
         def failed(problem: str) -> None:
             self.services.complain(problem)
             if like:
-                self._clear_all()
+                self.show_all()
 
         self.services.library.run(search, partial(self._show, afresh=afresh), failed, replaces=self)
 
@@ -149,7 +149,7 @@ class ScansScreen(Screen):
             return [empty_state("list", "No scans yet", words, self.way_to_scan())]
         if not found.rows.size:
             words = "No other scan has these bands." if self._like else "No scan meets the search and every filter."
-            return [empty_state("search", "Nothing found", words, PushButton("Show all scans", self._clear_all))]
+            return [empty_state("search", "Nothing found", words, PushButton("Show all scans", self.show_all))]
         if not found.spots:
             return [self.list]
         if not found.sheets:
