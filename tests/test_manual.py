@@ -27,7 +27,7 @@ AXIS_NM = np.arange(1000.0, 2500, 6)
 ROCKS = np.random.default_rng(0).normal([synthesise(name, AXIS_NM) for name in ["kaolinite"] * 9 + ["talc"] * 9], 0.002)
 DEPTH_M = np.arange(len(ROCKS)) + 0.5
 # Their commands train. Each has a test that takes its command lines from the page, and shortens the run.
-TRAINING_PAGES = {"grades", "training", "study", "field", "paper"}
+TRAINING_PAGES = {"grades", "training", "training-reference", "study", "field", "paper"}
 # The tests keep to loopback, and to ports that are free.
 ADDED = {
     "handlens pair": " --interface 127.0.0.1",

@@ -81,8 +81,8 @@ def write_labelled_chips(rng):
 
 
 def test_a_new_mineral_goes_from_confirmed_scans_to_the_handheld_s_screen(usgs_zip, tmp_path, monkeypatch):
-    # The manual's test of the link runs the pairing, and the next test the band table.
-    fit, evaluate, identify, _pair, push, rollback, instrument, _bands = commands("docs/training.md")
+    # The manual's test of the link runs the pairing.
+    fit, evaluate, identify, _pair, push, rollback, instrument = commands("docs/training.md")
     enter_with_usgs(tmp_path, monkeypatch, usgs_zip)
     write_labelled_chips(np.random.default_rng(1))
     rng = np.random.default_rng(0)
@@ -138,7 +138,7 @@ def test_a_new_mineral_goes_from_confirmed_scans_to_the_handheld_s_screen(usgs_z
 def test_the_band_table_is_made_again_from_usgs(usgs_zip, tmp_path, monkeypatch):
     enter_with_usgs(tmp_path, monkeypatch, usgs_zip)
     monkeypatch.setattr(band_fitting, "SOURCES", {"gibbsite": band_fitting.SOURCES["gibbsite"]})
-    train(commands("docs/training.md")[-1])
+    train(commands("docs/training-reference.md")[-1])
     bands = np.loadtxt("core/handlens/simulation/bands.csv", delimiter=",", skiprows=2, usecols=(1, 2, 3))
     swir_nm = NM[NM > 1300]
     curve = np.exp(-band_shapes(swir_nm, bands[:, 0], bands[:, 1]) @ bands[:, 2])
