@@ -239,6 +239,9 @@ class StripLog(Surface):
             for place, (line, bold) in enumerate(lines):
                 y = (top + base) / 2 + dp(_LINE_DP) * ((len(lines) - 1) / 2 - place)
                 paint.text(line, left + dp(5), y, theme.SMALL, bold=bold, width=width)
+        for y in {round(self.depths.pixel(depth_m)) for depth_m in track.ruled_m}:
+            if lane.y < y < lane.top:
+                paint.across(lane.x, lane.right, y, theme.INK)
 
     def _paint_contacts(self, sheet: Sheet, domains: Area | None) -> None:
         """Draw the contacts, dashed until they are decided, and the cursor, which spares the domains' names."""

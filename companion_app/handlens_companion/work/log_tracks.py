@@ -100,7 +100,7 @@ def from_attachments(hole: Hole, attachments: Sequence[Attachment]) -> Offer:
         blocks = [
             one._replace(colour=colours.get(one.words.partition(",")[0].casefold()) or one.colour) for one in own.blocks
         ]
-        found[OWN_LOG] = replace(own, width=1.5, blocks=blocks)
+        found[OWN_LOG] = replace(own, width=1.5, blocks=blocks, ruled_m=[one.to_m for one in blocks])
     by_depth: dict[tuple[str, str], dict[tuple[float, float], Assay]] = {}
     for column in [*_imported(hole), *(one for table in contents(attachments, AssayTable) for one in table.columns)]:
         by_depth.setdefault((column.name, column.unit), {}).update({one[:2]: one for one in column.assays})
@@ -153,7 +153,11 @@ def alongside(
         assert isinstance(picture, Photos)
         return picture.draw(*own_m, width, height)
 
-    return [replace(domains, subtitle=how, width=1.4, blocks=blocks), *([Photos("", "", 0.4, draw)] if picture else [])]
+    ruled_m = [offset_m + stretch * contact.depth_m for contact in log.contacts]
+    return [
+        replace(domains, subtitle=how, width=1.4, blocks=blocks, ruled_m=ruled_m),
+        *([Photos("", "", 0.4, draw)] if picture else []),
+    ]
 
 
 def _band_name(measure: Measure) -> str:

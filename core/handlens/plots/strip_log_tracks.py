@@ -153,6 +153,7 @@ def _draw_blocks(track: Blocks, axes: Axes) -> None:
     ]
     fills = [to_rgba(one.colour, one.opacity) for one in shown]
     axes.add_collection(PolyCollection(corners, facecolors=fills, linewidths=0), autolim=False)
+    axes.hlines(track.ruled_m, 0, 1, color="black", linewidth=0.5)
     line_m = (base_m - top_m) * _LINE_INCHES / height_inches
     for block in shown:
         from_m, to_m = max(block.from_m, top_m), min(block.to_m, base_m)

@@ -1,7 +1,7 @@
 """The kinds of track that a strip log's renderers draw: matplotlib's on paper, and Kivy's on the tablet."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -120,6 +120,7 @@ class Blocks(Track):
     """Filled and labelled spans of depth."""
 
     blocks: list[Block]
+    ruled_m: Sequence[float] = ()  # its own contacts, where they are not the hole's
 
 
 def rows_at_pixels(hole: Hole, top_m: float, base_m: float, pixels: int) -> Ints:
