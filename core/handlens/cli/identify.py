@@ -1,10 +1,11 @@
 """`handlens identify`, `handlens rules` and `handlens indices`."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -14,10 +15,18 @@ from handlens.errors import InputError
 from handlens.formats.options import ReadOptions
 
 if TYPE_CHECKING:
-    from handlens.identification.answer import Answer
+    from handlens.exports.results import Line, Results
+    from handlens.identification.answer import Answer, Answers
+    from handlens.identification.identifier import Identifier
     from handlens.spectra.collection import Details, Spectra
 
-_Result = tuple[Path, "Details", "Answer"]
+# Another process takes most of a second to start.
+_SPECTRA_BEFORE_SHARING = 2500
+_Block = tuple[list[str], "Spectra"]  # with each spectrum's file
+_Answered = tuple[str, "Details", "Answer"]
+_Answering = Callable[["Spectra"], "Answers"]
+_Words = TypeVar("_Words")
+_Wording = Callable[[Iterable[_Answered]], list[_Words]]
 
 
 @click.command()
@@ -71,16 +80,21 @@ def identify(
         check_plot(plot, 1)
     check_outputs(outputs, chain(batch.inputs(), filter(None, [indices_path, grades_path])), overwrite)
     identifier = load_identifier(model_name, preset, minerals, rules_path, indices_path, grades_path)
-    results = _results(
-        batch, partial(identifier.answers, wavelength_error_nm=wavelength_error_nm), prints=not (out or as_csv)
-    )
+    answer = partial(identifier.answers, wavelength_error_nm=wavelength_error_nm)
+    drawn: list[Answer] = []
     if plot:
-        results = _plotted(results, plot)
+        answer = partial(_kept_for_plot, answer, drawn, plot)
+    worded = partial(_worded, batch, answer, shares=not plot, prints=not (out or as_csv))
     if kind:
-        elements = [element.name for element in identifier.grades.elements] if identifier.grades else []
-        _write(results, kind, out, [key for index in identifier.indices for key in index.keys], elements)
+        results = _results_of(identifier, kind)
+        _write(worded(partial(_lines, results)), results, out)
     else:
-        _print(results)
+        for text in worded(_texts):
+            say(text)
+    if plot and drawn:
+        from handlens.plots.answer import plot_answers
+
+        plot_answers(drawn, plot)
     batch.finish()
 
 
@@ -96,65 +110,85 @@ def _output_kind(out: Path | None, as_json: bool, as_csv: bool) -> str | None:
     return kind_to_write(out, asked, RESULT_KINDS)
 
 
-def _results(batch: Batch, answers: Callable[["Spectra"], list["Answer"]], prints: bool) -> Iterator[_Result]:
-    """Answer a batch in order. Files of one spectrum are identified many at a time, which is several times faster."""
-    from collections import deque
+def _worded(
+    batch: Batch, answer: _Answering, word: _Wording[_Words], *, shares: bool, prints: bool
+) -> Iterator[_Words]:
+    """Answer and word a batch in order. One that `shares` its work uses the other cores, if it turns out long."""
+    job, blocks, count = partial(_worded_block, answer, word), _blocks(batch), 0
+    with progress("spectra", prints=prints) as advance:
+        for done in map(job, blocks):
+            yield from done
+            advance(len(done))
+            if shares and (count := count + len(done)) >= _SPECTRA_BEFORE_SHARING:
+                break
+        if following := next(blocks, None):
+            from handlens.cli.other_cores import map_on_all_cores
 
+            for done in map_on_all_cores(job, chain([following], blocks)):
+                yield from done
+                advance(len(done))
+
+
+def _blocks(batch: Batch) -> Iterator[_Block]:
+    """Files of one spectrum are identified many at a time, which is several times faster."""
     from handlens.spectra.collection import in_blocks
 
-    sources: deque[Path] = deque()
+    sources: deque[str] = deque()
 
     def read() -> Iterator["Spectra"]:
         for file, stream in batch.files():
             with batch.reporting():
                 for spectra in stream():
-                    sources.extend([file] * len(spectra))
+                    sources.extend([str(file)] * len(spectra))
                     yield spectra
 
-    with progress("spectra", prints=prints) as advance:
-        for block in in_blocks(read()):
-            for details, answer in zip(block.details, answers(block), strict=True):
-                yield sources.popleft(), details, answer
-            advance(len(block))
+    return (([sources.popleft() for _ in block.ids], block) for block in in_blocks(read()))
 
 
-def _plotted(results: Iterator[_Result], plot: Path) -> Iterator[_Result]:
-    from handlens.plots.answer import check_plot, plot_answers
-
-    answers = []
-    for result in results:
-        answers.append(result[2])
-        check_plot(plot, len(answers))
-        yield result
-    if answers:
-        plot_answers(answers, plot)
+def _worded_block(answer: _Answering, word: _Wording[_Words], block: _Block) -> list[_Words]:
+    files, spectra = block
+    return word(zip(files, spectra.details, answer(spectra), strict=True))
 
 
-def _print(results: Iterator[_Result]) -> None:
+def _kept_for_plot(answer: _Answering, drawn: list["Answer"], plot: Path, spectra: "Spectra") -> "Answers":
+    from handlens.plots.answer import check_plot
+
+    check_plot(plot, len(drawn) + len(spectra))
+    drawn += (answers := answer(spectra))
+    return answers
+
+
+def _texts(answered: Iterable[_Answered]) -> list[str]:
     from handlens.formats.marks import marked
     from handlens.identification.report import describe
 
-    for _, details, answer in results:
-        name = marked(answer.id or "", details._replace(saturated=()))  # the answer itself speaks of saturation
-        say("\n  ".join([name, *describe(answer)]))
+    # The answer itself speaks of saturation.
+    return [
+        "\n  ".join([marked(answer.id or "", details._replace(saturated=())), *describe(answer)])
+        for _, details, answer in answered
+    ]
 
 
-def _write(
-    results: Iterator[_Result], kind: str, out: Path | None, own_indices: list[str], elements: list[str]
-) -> None:
-    from handlens.exports.results import PLACE_COLUMNS, detail_fields, write_results
+def _lines(results: "Results", answered: Iterable[_Answered]) -> list["Line"]:
+    from handlens.exports.results import detail_fields
+
+    return [results.line(answer, {"file": file} | detail_fields(details)) for file, details, answer in answered]
+
+
+def _results_of(identifier: "Identifier", kind: str) -> "Results":
+    from handlens.exports.results import PLACE_COLUMNS, Results
     from handlens.grades.estimate import grade_columns
 
-    if (first := next(results, None)) is None:
+    elements = [element.name for element in identifier.grades.elements] if identifier.grades else []
+    own_indices = [key for index in identifier.indices for key in index.keys]
+    return Results(kind, ("id", "file", *PLACE_COLUMNS, "simulated", "note"), own_indices, grade_columns(elements))
+
+
+def _write(lines: Iterator["Line"], results: "Results", out: Path | None) -> None:
+    if (first := next(lines, None)) is None:
         return
-    records = (
-        (answer, {"file": str(file)} | detail_fields(details)) for file, details, answer in chain([first], results)
-    )
-    columns = ("id", "file", *PLACE_COLUMNS, "simulated", "note")
     with text_output(out) as file:
-        if not write_results(
-            records, file, kind, columns, own_indices, own_columns=True, later_columns=grade_columns(elements)
-        ):
+        if not results.write(chain([first], lines), file, own_columns=True):
             raise InputError(f"none of the spectra has a position, so {out} was not written")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
 from handlens.printable import without_control_codes
 
@@ -10,6 +11,7 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*[-=+@])|^(?=[\t\r])")
 
 
+@lru_cache(maxsize=1024)  # most of a table's texts are a few words, over and over
 def as_text(text: str) -> str:
     """Text for a cell: without control codes, and with an apostrophe wherever a spreadsheet would see a formula."""
     return _FORMULA.sub("'", without_control_codes(text))
@@ -18,10 +20,12 @@ def as_text(text: str) -> str:
 def as_cell(value: object) -> str:
     if value is None:
         return ""
+    if isinstance(value, float):
+        return f"{value:.10g}"
     if isinstance(value, str):
         return as_text(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+    return str(value)

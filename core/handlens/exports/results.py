@@ -4,6 +4,8 @@ import csv
 import json
 import pickle
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from types import SimpleNamespace
 from typing import Any, TextIO
 
 from handlens.exports.cells import as_cell, as_text
@@ -15,7 +17,10 @@ from handlens.identification.findings import MOST_MINERALS
 from handlens.spectra.collection import Details
 
 Record = tuple[Answer, Mapping[str, Any]]  # with its `detail_fields`, and the fields of its source
-_Row = tuple[dict[str, Any], dict[str, str]]  # Handlens's columns, and the user's
+Line = tuple[Any, dict[str, str]]  # Handlens's part, as text or as a map's properties, and the user's columns
+_LINES_PER_PART = 256
+_LINE_END = csv.excel.lineterminator
+_csv_line = csv.writer(SimpleNamespace(write=str)).writerow  # which returns what `write` does
 PLACE_COLUMNS = ("hole", "from_m", "to_m", "latitude_deg", "longitude_deg", "altitude_m", "taken_at")
 # The columns are fixed, so that rows can be written as they come and tables of different days can be stacked.
 _BANDS = ("1480", "1550", "1760", "2200", "2250", "2290", "2320", "2350", "2390", "carbonate")
@@ -55,65 +60,78 @@ def detail_fields(details: Details) -> dict[str, Any]:
     return fields | {name: value for name in said if (value := getattr(details, name))}
 
 
-def write_results(
-    records: Iterable[Record],
-    file: TextIO,
-    kind: str,
-    source_columns: Sequence[str],
-    own_indices: Iterable[str] = (),
-    *,
-    own_columns: bool = False,
-    later_columns: Sequence[str] = (),
-) -> int:
-    """Write answers as one of RESULT_KINDS, and count them. GeoJSON leaves out records without a position.
+class Results:
+    """How answers are written as one of RESULT_KINDS. GeoJSON leaves out records without a position.
 
-    `own_indices` are the keys of the user's own indices, which get columns after the fixed ones. With
-    `own_columns` the user's other columns follow those, so a table is written only once every record is known.
+    `own_indices` are the keys of the user's own indices, which get columns after the fixed ones.
     """
-    if kind == "jsonl":
-        return _write_json_lines(records, file)
-    columns = [*source_columns, *_ANSWER_COLUMNS, *later_columns]
-    columns += [f"index_{name}{part}" for name in own_indices for part in ("", "_error")]
-    if not own_columns:
-        rows = ((_flat(*record, columns), dict[str, str]()) for record in records)
-        return _write(rows, file, kind, columns, {})
-    with scratch_file(None) as scratch:
-        headings, count = dict[str, None](), 0
-        for answer, fields in records:
-            own = fields.get("columns", {}) | ({"set_aside": fields["set_aside"]} if "set_aside" in fields else {})
-            pickle.dump((_flat(answer, fields, columns), own), scratch)
-            headings |= dict.fromkeys(own)
-            count += 1
-        scratch.seek(0)
-        taken = {name.casefold() for name in columns}
-        free = free_headings(headings, lambda name: name.casefold() in taken)
-        return _write((pickle.load(scratch) for _ in range(count)), file, kind, columns, free)
+
+    def __init__(
+        self,
+        kind: str,
+        source_columns: Sequence[str],
+        own_indices: Iterable[str] = (),
+        later_columns: Sequence[str] = (),
+    ) -> None:
+        columns = [*source_columns, *_ANSWER_COLUMNS, *later_columns]
+        columns += [f"index_{name}{part}" for name in own_indices for part in ("", "_error")]
+        self._kind, self._places = kind, {name: place for place, name in enumerate(columns)}
+
+    def line(self, answer: Answer, fields: Mapping[str, Any]) -> Line:
+        """One record, ready to write. This is the slow part, and may be done in another process."""
+        if self._kind == "jsonl":
+            return json.dumps({**answer.to_dict(), **fields}), {}
+        own = fields.get("columns", {}) | ({"set_aside": fields["set_aside"]} if "set_aside" in fields else {})
+        values, places = {"simulated": False, **answer.to_row(), **fields}, self._places
+        if self._kind == "geojson":
+            return {name: _joined(values.get(name)) for name in places}, own
+        cells = [""] * len(places)
+        for name, value in values.items():
+            if value not in (None, "") and name in places:
+                cells[places[name]] = as_cell(_joined(value))
+        return _csv_line(cells).removesuffix(_LINE_END), own
+
+    def write(self, lines: Iterable[Line], file: TextIO, *, own_columns: bool = False) -> int:
+        """Write these lines, and count them.
+
+        With `own_columns` the user's other columns come last, so a table is written only once every line is known.
+        """
+        if self._kind == "jsonl":
+            return _write_lines((f"{text}\n" for text, _ in lines), file)
+        if not own_columns:
+            return self._write(lines, file, {})
+        with scratch_file(None) as scratch:
+            headings, rest, parts = dict[str, None](), iter(lines), 0
+            while part := list(islice(rest, _LINES_PER_PART)):
+                pickle.dump(part, scratch)
+                headings |= dict.fromkeys(heading for _, own in part for heading in own)
+                parts += 1
+            scratch.seek(0)
+            taken = {name.casefold() for name in self._places}
+            free = free_headings(headings, lambda name: name.casefold() in taken)
+            return self._write((line for _ in range(parts) for line in pickle.load(scratch)), file, free)
+
+    def _write(self, lines: Iterable[Line], file: TextIO, headings: dict[str, str]) -> int:
+        if self._kind == "geojson":
+            rows = (row | {name: own.get(key) for key, name in headings.items()} for row, own in lines)
+            return _write_geojson(rows, file)
+        file.write(_csv_line(map(as_text, [*self._places, *headings.values()])))
+        return _write_lines((text + _own_cells(own, headings) for text, own in lines), file)
 
 
-def _write(rows: Iterable[_Row], file: TextIO, kind: str, columns: list[str], headings: dict[str, str]) -> int:
-    if kind != "geojson":
-        return _write_table(rows, file, columns, headings)
-    return _write_geojson((row | {name: own.get(key) for key, name in headings.items()} for row, own in rows), file)
+def _joined(value: object) -> object:
+    return "; ".join(value) if isinstance(value, list) else value
 
 
-def _flat(answer: Answer, fields: Mapping[str, Any], columns: list[str]) -> dict[str, Any]:
-    values = {"simulated": False, **answer.to_row(), **fields}
-    return {name: "; ".join(value) if isinstance(value := values.get(name), list) else value for name in columns}
+def _own_cells(own: dict[str, str], headings: dict[str, str]) -> str:
+    """The end of a table's line."""
+    return _csv_line(["", *(own_cell(own.get(heading, "")) for heading in headings)]) if headings else _LINE_END
 
 
-def _write_json_lines(records: Iterable[Record], file: TextIO) -> int:
+def _write_lines(texts: Iterable[str], file: TextIO) -> int:
     count = 0
-    for answer, fields in records:
-        file.write(json.dumps({**answer.to_dict(), **fields}) + "\n")
-        count += 1
-    return count
-
-
-def _write_table(rows: Iterable[_Row], file: TextIO, columns: list[str], headings: dict[str, str]) -> int:
-    writer, count = csv.writer(file), 0
-    writer.writerow(map(as_text, [*columns, *headings.values()]))
-    for row, own in rows:
-        writer.writerow([*map(as_cell, row.values()), *(own_cell(own.get(heading, "")) for heading in headings)])
+    for text in texts:
+        file.write(text)
         count += 1
     return count
 

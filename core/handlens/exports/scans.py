@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from handlens.errors import InputError
-from handlens.exports.results import PLACE_COLUMNS, Record, detail_fields, write_results
+from handlens.exports.results import PLACE_COLUMNS, Record, Results, detail_fields
 from handlens.exports.spectra import envi_pair, write_columns, write_envi, write_rows
 from handlens.exports.spool import spooling
 from handlens.files import check_output, whole_text_file
@@ -79,7 +79,8 @@ def export_results(
     with whole_text_file(path) as file:
         records = map(_Source(store).record, entries)
         later = [*_LATER_COLUMNS, *grade_columns(estimated_elements(store))]
-        count = write_results(records, file, kind, _COLUMNS, own_index_keys(store), later_columns=later)
+        results = Results(kind, _COLUMNS, own_index_keys(store), later)
+        count = results.write((results.line(*record) for record in records), file)
         if not count:
             raise InputError(f"there are no scans {'with a position ' if kind == 'geojson' else ''}to export")
     return count

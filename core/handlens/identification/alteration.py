@@ -81,7 +81,9 @@ def suggest(
     `hidden` minerals were found and are not shown. They can rule a suggestion out, and never make one.
     """
     table = _shipped() if rules is None else rules
-    return next((rule.alteration for rule in table if rule.fits(minerals, preset, hidden)), None)
+    labels = {label for mineral in minerals for label in (mineral.name, mineral.group)}
+    likely = [rule for rule in table if not rule.any_of.isdisjoint(labels)]
+    return next((rule.alteration for rule in likely if rule.fits(minerals, preset, hidden)), None)
 
 
 def read_rules(path: str | os.PathLike[str], model: Model | None = None) -> tuple[Rule, ...]:

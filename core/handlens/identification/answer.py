@@ -6,6 +6,8 @@ This module loads no numerical library, so that stored answers can be listed and
 import html
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex, overload
 
 from handlens.errors import InputError
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from handlens.arrays import Floats
 
 MINERAL_COLUMNS = {"mineral": "name", "group": "group", "confidence": "confidence", "share": "share"}
+_mineral_cells = attrgetter(*MINERAL_COLUMNS.values())
 _ROWS_IN_A_NOTEBOOK = 20
 
 
@@ -177,15 +180,24 @@ class Answer:
         """The answer as one row of a table, under the column names of `handlens identify --csv`."""
         row: dict[str, Any] = {"id": self.id, "status": self.status}
         for place, mineral in enumerate(self.minerals, 1):
-            row |= {f"{column}_{place}": getattr(mineral, name) for column, name in MINERAL_COLUMNS.items()}
+            row.update(zip(_mineral_headings(place), _mineral_cells(mineral), strict=True))
         if found := self.alteration:
             row["alteration"] = found.suggestion + (f" ({found.caveat})" if found.caveat else "")
-        errors = _rounded(self.scalar_errors, 2)
-        for name, value in _rounded(self.scalars, 5).items():
-            row |= {f"index_{name}": value, f"index_{name}_error": errors.get(name)}
-        row |= self.composition | {"indices_withheld": reasons_in_words(self.scalars_withheld), "advice": self.advice}
-        row |= {key: "; ".join(getattr(self, key)) for key in ("flags", "warnings", "notes")}
-        return row | {"model": self.model} | self.estimates.to_row()
+        indices = self.basis.indices
+        errors = _rounded(indices.errors, 2)
+        for name, value in _rounded(indices.values, 5).items():
+            row[f"index_{name}"], row[f"index_{name}_error"] = value, errors.get(name)
+        return {
+            **row,
+            **indices.composition,
+            "indices_withheld": reasons_in_words(indices.withheld),
+            "advice": self.advice,
+            "flags": "; ".join(self.flags),
+            "warnings": "; ".join(self.warnings),
+            "notes": "; ".join(self.notes),
+            "model": self.model,
+            **self.estimates.to_row(),
+        }
 
     def to_pandas(self) -> "pd.Series[Any]":
         """The answer as a Series. It needs pandas, which Handlens does not install."""
@@ -242,6 +254,11 @@ def reasons_in_words(withheld: Mapping[str, str]) -> str:
     for name, reason in withheld.items():
         by_reason.setdefault(reason, []).append(name)
     return "; ".join(f"{', '.join(names)}: {reason}" for reason, names in by_reason.items())
+
+
+@cache
+def _mineral_headings(place: int) -> list[str]:
+    return [f"{column}_{place}" for column in MINERAL_COLUMNS]
 
 
 def _html_table(rows: Iterable[Iterable[object]]) -> str:

@@ -35,7 +35,7 @@ class Alteration:
     caveat: str
 
 
-@dataclass
+@dataclass(slots=True)
 class Scalars:
     """A spectrum's indices. Each is in `values` and `errors`, or in `composition`, or else in `withheld`."""
 

@@ -1,8 +1,10 @@
 """The one path from a spectrum to its answer."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -27,6 +29,8 @@ from handlens.spectra.saturation import usable_reflectance
 
 # The network's inputs for so many stay within the processor's cache.
 _SPECTRA_PER_STEP = 256
+# More would only wait for each other's Python, and for the network.
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -52,14 +56,20 @@ class Identifier:
         bundle, candidates = self.model.bundle, self._candidates()
         axis, preset = axis_for(spectra.wavelength_nm, bundle.preprocessing), self.preset and plain_name(self.preset)
         setting = Setting(tuple(bundle.outputs.minerals), wavelength_error_nm, self.rules, preset, self.indices)
-        answers, step = Answers(), rows_per_block(axis.wavelength_nm.size)
-        for start in range(0, len(spectra), step):
-            part = spectra[start : start + step]
-            found = _answers(self.model, setting, candidates, axis, part)
+
+        def answer(block: Spectra) -> list[Answer]:
+            found = _answers(self.model, setting, candidates, axis, block)
             if self.grades:
-                _add_estimates(self.grades, axis, part, found)
-            answers += found
-        return answers
+                _add_estimates(self.grades, axis, block, found)
+            return found
+
+        step = rows_per_block(axis.wavelength_nm.size)
+        blocks = [spectra[start : start + step] for start in range(0, len(spectra), step)]
+        if len(blocks) < 2:
+            return Answers(chain.from_iterable(map(answer, blocks)))
+        # numpy and the network's runtime let another thread run meanwhile.
+        with ThreadPoolExecutor(_THREADS) as threads:
+            return Answers(chain.from_iterable(threads.map(answer, blocks)))
 
     def _candidates(self) -> Candidates | None:
         return choose_candidates(self.model.bundle.outputs, self.preset, self.minerals)
@@ -70,31 +80,32 @@ def _answers(
 ) -> list[Answer]:
     reflectance = usable_reflectance(spectra).astype(float, copy=False)
     cleaned, sunlit = axis.cleaner.clean(reflectance)
-    clipped, answers = quality.saturated_rows(reflectance), {}
+    saturated = quality.saturated_rows(reflectance)
+    saturated |= {row for row, details in enumerate(spectra.details) if details.saturated and details.swir_saturated}
+
+    def checked(row: int, verdict: Verdict) -> Verdict:
+        """The verdict, unless the spectrum as it came shows why there can be none."""
+        if row in saturated:
+            verdict = _declined("saturated", verdict)
+            verdict.notes += [wording.PERCENT_NOTE] if (reflectance[row] > 2).mean() > 0.5 else []
+        elif verdict.scores is None and preprocessing.plan(axis.wavelength_nm[np.isfinite(reflectance[row])]):
+            # The range was measured, but its values were zero or impossible.
+            verdict = _declined("too_dark" if np.nanmax(reflectance[row]) < 0.05 else "noisy", verdict)
+        elif sunlit[row]:
+            verdict.flags.append("sunlit")
+        verdict.notes += _notes_from(spectra.details[row])
+        return verdict
+
+    preprocessing, answers = model.bundle.preprocessing, {}
     for rows, measured in by_measured_bands(~np.isnan(cleaned)):
-        part, alike = (
-            axis_for(axis.wavelength_nm[measured], model.bundle.preprocessing),
-            cleaned[rows].compress(measured, 1),
-        )
+        part, alike = axis_for(axis.wavelength_nm[measured], preprocessing), cleaned[rows].compress(measured, axis=1)
         steps = (alike[start : start + _SPECTRA_PER_STEP] for start in range(0, len(rows), _SPECTRA_PER_STEP))
-        verdicts = [verdict for step in steps for verdict in _verdicts(model, setting, candidates, part, step)]
-        for place, (row, verdict) in enumerate(zip(rows, verdicts, strict=True)):
-            if spectra.details[row].swir_saturated or row in clipped:
-                verdicts[place] = _declined("saturated", verdict)
-                verdicts[place].notes += [wording.PERCENT_NOTE] if (reflectance[row] > 2).mean() > 0.5 else []
-            elif verdict.scores is None and model.bundle.preprocessing.plan(
-                axis.wavelength_nm[np.isfinite(reflectance[row])]
-            ):
-                # The range was measured, but its values were zero or impossible.
-                verdicts[place] = _declined("too_dark" if np.nanmax(reflectance[row]) < 0.05 else "noisy", verdict)
-            elif sunlit[row]:
-                verdict.flags.append("sunlit")
-        block = Block(setting, part.wavelength_nm, alike, verdicts)
-        for place, (row, said) in enumerate(zip(rows, verdicts, strict=True)):
-            notes, name = said.notes + _notes_from(spectra.details[row]), spectra.ids[row] or None
-            basis = Workings(block, place)
+        verdicts = chain.from_iterable(_verdicts(model, setting, candidates, part, step) for step in steps)
+        block = Block(setting, part.wavelength_nm, alike, [*map(checked, rows, verdicts)])
+        for place, (row, said) in enumerate(zip(rows, block.verdicts, strict=True)):
+            name, basis = spectra.ids[row] or None, Workings(block, place)
             answers[row] = Answer(
-                said.status, said.minerals, said.flags, notes, said.advice, name, model.identity, basis
+                said.status, said.minerals, said.flags, said.notes, said.advice, name, model.identity, basis
             )
     return [answers[row] for row in range(len(spectra))]
 
@@ -169,9 +180,9 @@ def _judge_for(model: Model, first_nm: float, candidate_bytes: bytes | None) -> 
 
 
 def _worded(verdict: Verdict) -> Verdict:
-    group, shown = verdict.off_list_group, [mineral.name or mineral.group for mineral in verdict.minerals]
+    group = verdict.off_list_group
     verdict.advice = wording.off_list_advice(group) if group else wording.ADVICE.get(verdict.status, "")
-    verdict.notes[:0] = [wording.NOTES[label] for label in shown if label in wording.NOTES]
+    verdict.notes[:0] = [note for one in verdict.minerals if (note := wording.NOTES.get(one.name or one.group))]
     return verdict
 
 

@@ -116,10 +116,17 @@ class _Fit:
         self._shapes = band_shapes(grid_nm - self._shifts_nm[:, None], centres_nm, widths_nm)  # (shifts, grid, lines)
         self._beyond_host = self._shapes - self._host @ (self._host.T @ self._shapes)
         self._covariance = np.linalg.inv(self._beyond_host.transpose(0, 2, 1) @ self._beyond_host)
+        self._bases = np.linalg.qr(self._beyond_host)[0].transpose(0, 2, 1).reshape(-1, grid_nm.size)
         self._spare_points = grid_nm.size - _unknowns(signature)
 
     def found_in(self, spectra: Floats) -> Bools:
-        return self._solve(self._absorbance(spectra))[0]
+        absorbance = self._absorbance(spectra)
+        # Few rocks have enough of any shift's bands for the rest of the test to matter.
+        most_explained = ((self._bases @ absorbance.T) ** 2).reshape(-1, len(self._lines), len(spectra)).sum(axis=1)
+        found: Bools = most_explained.max(axis=0) > self.signature.least_explained * (absorbance**2).sum(axis=1)
+        if found.any():
+            found[found] = self._solve(absorbance[found])[0]
+        return found
 
     def bands(self, reflectance: Floats) -> list[SeenBand]:
         """The signature's bands in one spectrum, or none where it is not found."""

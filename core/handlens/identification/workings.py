@@ -43,7 +43,15 @@ class Workings(Basis):
     """The basis of a fresh answer, which is one row of its `Block`."""
 
     def __init__(self, block: "Block", row: int) -> None:
-        self._block, self._row, self._setting, self._verdict = block, row, block.setting, block.verdicts[row]
+        self._block, self._row = block, row
+
+    @property
+    def _verdict(self) -> Verdict:
+        return self._block.verdicts[self._row]
+
+    @property
+    def _setting(self) -> Setting:
+        return self._block.setting
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -69,7 +77,8 @@ class Workings(Basis):
 
     @cached_property
     def alteration(self) -> Alteration | None:
-        return suggest(self._verdict.minerals, self._setting.rules, self._setting.preset, self._verdict.hidden)
+        verdict, setting = self._verdict, self._setting
+        return suggest(verdict.minerals, setting.rules, setting.preset, verdict.hidden)
 
     @property
     def spectrum(self) -> tuple[Floats, Floats]:

@@ -100,8 +100,8 @@ class BandsAndSlopes:
         blocks = [
             _spread(depth[:, self._every_second] / deepest, self._measured[::2]),
             _spread(hydroxyl_depth / hydroxyl_deepest, self._hydroxyl_measured),
-            _spread(np.tanh(slope * (25 / steepness)), self._measured),
-            _spread(np.tanh(hydroxyl_slope * (35 / hydroxyl_steepness)), self._hydroxyl_measured),
+            _spread(_tanh(slope * (25 / steepness)), self._measured),
+            _spread(_tanh(hydroxyl_slope * (35 / hydroxyl_steepness)), self._hydroxyl_measured),
             np.tanh(0.4 * np.log(np.column_stack(strengths)) + 1),
             np.tile([*known_error, *coverage], (len(spectra), 1)),
         ]
@@ -135,12 +135,20 @@ class BandsSlopesAndDetail(BandsAndSlopes):
         inputs = super().compute(spectra, wavelength_error_nm)
         detail = np.log(spectra[:, self._first_hydroxyl :], dtype=float) @ self._detail
         strength = np.abs(detail[:, self._scaled_over]).mean(axis=1, keepdims=True) + 0.001
-        shape = _spread(np.tanh(0.3 * detail / strength), self._hydroxyl_measured)
+        shape = _spread(_tanh(0.3 * detail / strength), self._hydroxyl_measured)
         return np.concatenate([inputs, shape, np.tanh(0.5 * np.log(strength / 0.008))], axis=1, dtype=np.float32)
+
+
+def _tanh(values: Floats) -> Floats:
+    """The hyperbolic tangent, in half the time that numpy's takes in double precision."""
+    tangent: Floats = 1 - 2 / (1 + np.exp(2 * values.clip(max=20)))
+    return tangent
 
 
 def _spread(values: Floats, measured: Bools) -> Floats:
     """Lay (n, measured) values out on the whole grid, with zero where nothing was measured."""
+    if values.shape[1] == measured.size:
+        return values.astype(np.float32)
     inputs = np.zeros((len(values), measured.size), np.float32)
     inputs[:, measured] = values
     return inputs

@@ -55,7 +55,7 @@ class Noise:
         return drawn.reshape(wavelength_nm.size, count, -1)
 
 
-@lru_cache(maxsize=12)  # one for each index's window: most take 0.1 MB, and the widest over a megabyte
+@lru_cache(maxsize=24)  # one for each index's window: most take under 0.1 MB, and the widest over a megabyte
 def _unit_noise(axis: bytes, count: int) -> Floats:
     """(bands * count, 2) of white and of smooth noise."""
     wavelength_nm, rng = np.frombuffer(axis), np.random.default_rng(0)

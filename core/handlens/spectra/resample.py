@@ -71,7 +71,7 @@ def blurred(wavelength_nm: Floats, spectra: Floats, fwhm_nm: float | Floats) -> 
     return np.array([_BLUR_WEIGHTS @ values for values in around])
 
 
-@lru_cache(maxsize=16)  # one for each index's window
+@lru_cache(maxsize=24)  # one for each index's window
 def _blurring_matrix(axis: bytes, fwhm_nm: float) -> csr_array:
     wavelength_nm = np.frombuffer(axis)
     return _averaging_matrix(wavelength_nm, wavelength_nm[:, None] + fwhm_nm * _BLUR_OFFSETS, _BLUR_WEIGHTS)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import handlens
-from handlens.exports.results import write_results
+from handlens.exports.results import Results
 from handlens.formats.usgs_library import UsgsLibrary
 from handlens.holes.describing.mineralogy import consensus
 from handlens.identification.answer import Answer, Basis
@@ -252,4 +252,5 @@ def test_a_stored_answer_without_reasons_or_classes_still_opens():
     found = Answer.from_dict(answer)
     assert (found.scalars, found.composition, found.scalars_withheld) == (answer["scalars"], {}, {})
     assert describe_scalars(found.scalars, found.scalar_errors)[0][0] == "Al-OH"
-    assert write_results([(found, {})], io.StringIO(), "results", ["id"]) == 1
+    results = Results("results", ["id"])
+    assert results.write([results.line(found, {})], io.StringIO()) == 1

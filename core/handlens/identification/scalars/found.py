@@ -44,8 +44,8 @@ class Found(NamedTuple):
     named: bool = True
 
     @property
-    def labels(self) -> set[str]:
-        return {self.member, group_of(self.member), self.group}
+    def labels(self) -> frozenset[str]:
+        return _labels_of(self.member, self.group)
 
     @property
     def bands(self) -> tuple[str, ...]:
@@ -64,6 +64,11 @@ class Rock(NamedTuple):
     minerals: Sequence[Found]  # strongest first
     flags: Collection[str] = ()
     hidden: Sequence[Found] = ()  # not shown: they overlap the others' bands, and get no index
+
+
+@cache
+def _labels_of(member: str, group: str) -> frozenset[str]:
+    return frozenset({member, group_of(member), group})
 
 
 @cache

@@ -5,12 +5,14 @@ least squares, in which the continuum and the ways that the band's own mineral v
 thus seen by the bands that the owner lacks, and its curve tells what it adds under those that they share.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache, partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve
+from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dpotrf, dtrtrs
 from scipy.optimize import nnls
 from scipy.sparse import csr_array
 
@@ -55,9 +57,8 @@ _MORE_VARIED = {"chlorite": 3.0, "hornblende": 1.7, "serpentine": 1.5}
 _UNNAMED_SPREAD, _NAMED_SPREAD = 0.3, 0.5
 _LEAST_SIGNAL_TO_NOISE = 1.0
 _FITS_PER_STEP, _FEWEST_IN_A_FILE = 64, 4
-_PAIR = np.arange(2)
 # Keeps the fit solvable where a material has no band in the fitted range.
-_RIDGE = 1e-10
+_RIDGE = 1e-8
 
 
 class Question(NamedTuple):
@@ -107,6 +108,13 @@ class Neighbours(NamedTuple):
         return materials()[int(places[reliefs.argmax()])]
 
 
+class _Weighing(NamedTuple):
+    """All the reference curves, under the inverse covariance of what is no neighbour's doing in one kind of scan."""
+
+    curves: Floats  # (fitted bands, curves), weighted
+    products: Floats  # (curves, curves)
+
+
 def among(names: Sequence[str]) -> Bools:
     """The (materials,) mask of these names."""
     mask = np.zeros(len(_places()), bool)
@@ -131,10 +139,13 @@ def find_neighbours(
     kinds = [(one.owners, one.wet, _LEAST_NOISE * 2**steps) for one, steps in zip(questions, doublings, strict=True)]
     expected = _expected_strengths(questions, hydrous)
     amounts, signal = np.zeros((*expected.shape, 2)), np.zeros(expected.shape)
-    weighing = _weighing_for_a_scan if len(spectra) < _FEWEST_IN_A_FILE else _weighing_for_a_file
-    for rows in _alike(kinds):
-        weighted_curves, products = weighing(*kinds[rows[0]], fitted.tobytes())
-        amounts[rows], signal[rows] = _fit(products, absorption[rows] @ weighted_curves, expected[rows])
+    weighing = partial(
+        _weighing_for_a_scan if len(spectra) < _FEWEST_IN_A_FILE else _weighing_for_a_file, fitted.tobytes()
+    )
+    order = sorted(range(len(kinds)), key=kinds.__getitem__)
+    for rows in (order[start : start + _FITS_PER_STEP] for start in range(0, len(order), _FITS_PER_STEP)):
+        runs = [(weighing(*kind), len([*alike])) for kind, alike in groupby(rows, kinds.__getitem__)]
+        amounts[rows], signal[rows] = _fit(runs, absorption[rows], expected[rows])
     seen = (signal > _LEAST_SIGNAL_TO_NOISE) | (expected > 0)
     return Neighbours(seen, amounts * seen[..., None], strength)
 
@@ -155,42 +166,46 @@ def _sought(owners: tuple[str, ...], wet: bool, hydrous: bool) -> Bools:
     return among(names) & ~among(owners)
 
 
-def _alike(kinds: Sequence[object]) -> Iterator[Ints]:
-    """The places of equal items, some at a time."""
-    rows_of: dict[object, list[int]] = {}
-    for row, kind in enumerate(kinds):
-        rows_of.setdefault(kind, []).append(row)
-    for rows in rows_of.values():
-        yield from (np.array(rows[at : at + _FITS_PER_STEP]) for at in range(0, len(rows), _FITS_PER_STEP))
+def _fit(runs: Sequence[tuple[_Weighing, int]], absorption: Floats, expected: Floats) -> tuple[Floats, Floats]:
+    """Fit n scans with amounts that are not negative. `runs` say how many scans in turn have each weighing.
 
-
-def _fit(products: Floats, overlaps: Floats, expected: Floats) -> tuple[Floats, Floats]:
-    """Solve the normal equations of n scans for amounts that are not negative.
-
-    `products` are those of all the weighted curves with each other, and `overlaps` their products with each scan.
     The results are (n, materials, 2) amounts, and each material's signal in units of the noise.
     """
-    count, rows = len(expected), np.arange(len(expected))[:, None]
-    # Each scan's own materials come first. Scans with fewer are padded with others, whose curves are blanked.
-    places = np.argsort(expected == 0, axis=1, kind="stable")[:, : np.count_nonzero(expected, axis=1).max()]
+    count, rows, sought = len(expected), np.arange(len(expected))[:, None], np.count_nonzero(expected, axis=1)
+    # Each scan's own materials come first. What follows them only fills the arrays, and is not solved for.
+    places = np.argsort(expected == 0, axis=1, kind="stable")[:, : sought.max()]
     prior = expected[rows, places]
-    fine = np.arange(0, 2 * places.shape[1], 2)
-    columns = np.where(prior.repeat(2, axis=1), 2 * places.repeat(2, axis=1) + np.arange(2 * fine.size) % 2, -1)
-    columns = np.column_stack([columns, np.full(count, -1)])
-    system = products[columns[:, :, None], columns[:, None]]
-    pairs = rows[..., None, None], fine[:, None, None] + _PAIR[:, None], fine[:, None, None] + _PAIR
-    own_products = system[pairs]
-    precision = np.where(prior > 0, _NAMED_SPREAD * prior, _UNNAMED_SPREAD) ** -2
-    system[pairs] = own_products + precision[..., None, None] + _RIDGE * np.eye(2)
-    # With the right-hand side as a last row, one factorisation also brings that into the triangular form.
-    system[:, -1, :-1] = overlaps[rows, columns[:, :-1]] + (precision * prior).repeat(2, axis=1)
-    system[:, -1, -1] = np.finfo(float).max
-    found = np.array([nnls(factor[:-1, :-1].T, factor[-1, :-1])[0] for factor in np.linalg.cholesky(system)])
-    found = found.reshape(count, -1, 2)
+    products, overlaps = _normal_equations(runs, absorption, (2 * places[..., None] + np.arange(2)).reshape(count, -1))
+    # A view of the two-by-two products of each material's own curves.
+    pairs = np.einsum("nmamb->nmab", products.reshape(count, places.shape[1], 2, -1, 2))
+    own_products, precision = pairs.copy(), np.where(prior > 0, _NAMED_SPREAD * prior, _UNNAMED_SPREAD) ** -2
+    pairs += precision[..., None, None] + _RIDGE * np.eye(2)
+    overlaps += (precision * prior).repeat(2, axis=1)
+    found = np.zeros(overlaps.shape)
+    for row, size in enumerate(2 * sought):
+        found[row, :size] = _not_negative(products[row, :size, :size], overlaps[row, :size])
+    by_pair = found.reshape(count, -1, 2)
     amounts, signal = np.zeros((*expected.shape, 2)), np.zeros(expected.shape)
-    amounts[rows, places] = found
-    signal[rows, places] = np.sqrt(np.einsum("nma,nmab,nmb->nm", found, own_products, found).clip(0))
+    amounts[rows, places] = by_pair
+    signal[rows, places] = np.sqrt(np.einsum("nma,nmab,nmb->nm", by_pair, own_products, by_pair).clip(0))
     return amounts, signal
+
+
+def _normal_equations(runs: Sequence[tuple[_Weighing, int]], absorption: Floats, curves: Ints) -> tuple[Floats, Floats]:
+    """The weighted products of each scan's (n, m) chosen curves with each other, and with the scan."""
+    products, overlaps, start = [], [], 0
+    for weighing, count in runs:
+        rows, start = slice(start, start + count), start + count
+        products.append(weighing.products.take(curves[rows, :, None] * len(weighing.products) + curves[rows, None]))
+        overlaps.append(absorption[rows] @ weighing.curves)
+    return np.concatenate(products), np.take_along_axis(np.concatenate(overlaps), curves, axis=1)
+
+
+def _not_negative(products: Floats, overlaps: Floats) -> Floats:
+    """Solve normal equations for amounts of zero or more. LAPACK is called directly: scipy's checks take longer."""
+    factor, failed = dpotrf(products)
+    assert not failed, "the ridge keeps the products positive definite"
+    return nnls(factor, dtrtrs(factor, overlaps, trans=1)[0])[0]
 
 
 def _strength(wavelength_nm: Floats, spectra: Floats) -> Floats:
@@ -227,11 +242,11 @@ def _curves_over(span_nm: tuple[float, float]) -> Floats:
     return curves.reshape(len(_places()), 2, -1)
 
 
-def _weighing(owners: tuple[str, ...], wet: bool, noise: float, fitted: bytes) -> tuple[Floats, Floats]:
-    """All the curves and then a blank one, weighted by the inverse covariance, and their products with the curves."""
-    curves = np.pad(_curves().reshape(-1, _CURVE_NM.size)[:, np.frombuffer(fitted, bool)], [(0, 1), (0, 0)])
-    weighted = cho_solve((_noise_factor(owners, fitted, noise, wet), True), curves.T, check_finite=False)
-    return weighted, curves @ weighted
+def _weighing(fitted: bytes, owners: tuple[str, ...], wet: bool, noise: float) -> _Weighing:
+    curves = _curves().reshape(-1, _CURVE_NM.size)[:, np.frombuffer(fitted, bool)]
+    solve = partial(solve_triangular, _noise_factor(owners, fitted, noise, wet), lower=True, check_finite=False)
+    whitened = solve(curves.T)
+    return _Weighing(solve(whitened, trans=1), whitened.T @ whitened)
 
 
 # Each takes 0.4 MB. A handheld has no room for the many kinds of rock that recur throughout a file.
