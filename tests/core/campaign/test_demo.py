@@ -3,16 +3,14 @@ import csv
 import numpy as np
 import pytest
 
-import handlens
-from handlens.campaign.demo import site, write_demo
-from handlens.campaign.quality import assess
+from handlens.campaign.demo import demo_files, site, write_demo
 from handlens.errors import InputError
 from handlens.store.scans import ScanStore
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    return write_demo(tmp_path_factory.mktemp("demo"))
+@pytest.fixture
+def demo(demo_report):
+    return demo_files(demo_report / "inputs")
 
 
 def test_everything_is_marked_as_simulated_and_nothing_is_replaced(demo):
@@ -31,8 +29,10 @@ def test_white_mica_wavelength_rises_to_the_east(demo):
     assert (np.diff([np.median(values) for values in micas_nm]) > 2).all()
 
 
-def test_quality_control_finds_the_dropped_handheld_and_levels_the_other(demo):
-    quality = assess([demo.store], handlens.identify)
-    assert [(one.hole, one.from_m, one.to_m, one.scans) for one in quality.doubted] == [("DH006", 80, 100, 20)]
-    assert "2200W" in quality.levelled_indices
-    assert quality.section().count("<figure>") == 3
+def test_quality_control_finds_the_dropped_handheld_and_levels_the_other(demo_report, table):
+    doubted = [(row["hole"], row["from_m"], row["to_m"], row["scans"]) for row in table(demo_report / "qc_doubted.csv")]
+    assert doubted == [("DH006", "80", "100", "20")]
+    (row,) = (row for row in table(demo_report / "qc_levelling.csv") if row["index"] == "2200W")
+    assert (row["instrument"], row["levelled"]) == ("Simulated 8nm", "yes")
+    # Gaussian blurs add in squares.
+    assert float(row["blur_nm"]) == pytest.approx(np.sqrt(25**2 - 8**2), abs=1)

@@ -8,6 +8,7 @@ from handlens.campaign.quality.duplicates import FEW_PAIRS, Agreement, agreement
 from handlens.campaign.quality.findings import Findings
 from handlens.campaign.quality.levelling import INDICES, Levelling, Trial
 from handlens.campaign.quality.standards import Outcome
+from handlens.identification.report import title_and_part
 
 
 def summary(findings: Findings) -> list[str]:
@@ -60,6 +61,11 @@ def levelling_notes(findings: Findings) -> Iterator[str]:
         yield from (_refused(one, trial) for trial in one.trials if trial.after > INDICES[trial.name].tolerance)
 
 
+def title(name: str) -> str:
+    """An index in words, with the name that tables give it: "Al-OH position (2200W)"."""
+    return f"{' '.join(filter(None, title_and_part(name)))} ({name})"
+
+
 def difference(name: str, value: float) -> str:
     """A difference in an index that is levelled, with its unit."""
     if math.isnan(value):
@@ -69,7 +75,7 @@ def difference(name: str, value: float) -> str:
 
 def amount(name: str, value: float) -> str:
     """A value of an index, or a difference in it."""
-    return f"{value:.1f}\N{NO-BREAK SPACE}nm" if name.endswith("W") else f"{value:.3f}"
+    return f"{value:.{1 if value > 100 else 2}f}\N{NO-BREAK SPACE}nm" if name.endswith("W") else f"{value:.3f}"
 
 
 def _refused(levelling: Levelling, trial: Trial) -> str:
