@@ -13,7 +13,7 @@ icon.filename = %(source.dir)s/icon.png
 presplash.filename = %(source.dir)s/icon.png
 android.presplash_color = #0D2735
 
-requirements = python3,sqlite3,openssl,pyjnius,kivy,filetype,numpy,scipy,urllib3,cattrs,attrs,typing_extensions,utm,pillow,matplotlib
+requirements = python3,sqlite3,openssl,pyjnius,kivy,filetype,numpy,scipy,urllib3,cattrs,attrs,typing_extensions,utm,pillow,matplotlib,chardet
 orientation = landscape, portrait, landscape-reverse, portrait-reverse
 
 android.permissions = INTERNET, ACCESS_NETWORK_STATE, CHANGE_NETWORK_STATE, CHANGE_WIFI_MULTICAST_STATE

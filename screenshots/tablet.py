@@ -26,6 +26,9 @@ def tour(tablet, handheld, folder):
     for tab in ("Live", "Scans", "Hole", "Export"):
         tablet.go(tab)
         yield f"{tab.lower()}-empty"
+    tablet.go("Open")
+    yield "open"
+    tablet.tap("Cancel")
     with ScanStore(folder / "scans.sqlite") as store:
         add_traverse(store, 70)
         ids = add_hole(store, "RC014", range(64), noisy=(27,), hours_ago=24)

@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 # These have a recipe in python-for-android, or are pure Python.
 BUILDABLE = {"python3", "sqlite3", "openssl", "pyjnius", "kivy", "filetype", "numpy", "scipy", "urllib3"}
-BUILDABLE |= {"cattrs", "attrs", "typing_extensions", "utm", "pillow", "matplotlib"}
+BUILDABLE |= {"chardet", "cattrs", "attrs", "typing_extensions", "utm", "pillow", "matplotlib"}
 LIMITED_RUN = """
 import os, pkgutil, sys, importlib
 from pathlib import Path
@@ -37,6 +37,9 @@ from handlens_companion.work.choices import Choices
 from handlens_companion.charts.picture import strip_log_picture
 from handlens_companion.work import exports, holes
 
+from handlens.formats.options import AS_FOUND
+from handlens_companion.work.opening import Opening
+
 folder = Path(sys.argv[1])
 with ScanStore(folder / "scans.sqlite") as store:
     for kind in ("results", "spectra", "envi", "geojson", "jsonl"):
@@ -46,6 +49,8 @@ with ScanStore(folder / "scans.sqlite") as store:
         assert sheet.choices.paper == paper
         exports.write_domains(sheet, folder / "out")
     strip_log_picture(sheet).save(folder / "out" / "log.png")
+    opened = Opening([*(folder / "out").glob("*spectra.csv")], AS_FOUND).run(store)
+    assert opened.added and not opened.identified and not opened.problems, opened
 """
 
 

@@ -78,7 +78,8 @@ class Messages(FloatLayout):
         page = Area(*self._page.pos, *self._page.size).inset(*map(dp, (theme.MARGIN, theme.MARGIN, theme.MARGIN, 4)))
         controls, words = list[Area](), list[Area]()
         for one in self._page.walk(restrict=True):
-            if (is_control := isinstance(one, Pressable | Field | StopSlider)) or getattr(one, "text", ""):
+            is_control = isinstance(one, Pressable | Field | StopSlider)
+            if is_control or bool(getattr(one, "text", None)):
                 (controls if is_control else words).append(Area(*one.to_window(*one.pos), *one.size))
         words = [one for one in words if one.y < page.top - dp(theme.TOUCH + 8)]  # a title may be covered
         for message in self.children:

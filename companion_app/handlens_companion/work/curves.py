@@ -65,7 +65,8 @@ def _powers(axis_nm: Floats, reference: Floats, scan: Floats) -> Floats:
     power = max(near, _FAINTEST_REFERENCE * seen.max()) / max(made[band], 1e-6)
     # The table's illite and chlorite hold iron, whose broad band must not be deepened past any of the scan's.
     iron = max(made[axis_nm < _IRON_FADES_NM[0]].max(initial=0), 1e-6)
-    return np.interp(axis_nm, _IRON_FADES_NM, [min(power, seen.max() / iron), power])
+    powers: Floats = np.interp(axis_nm, _IRON_FADES_NM, [min(power, seen.max() / iron), power])
+    return powers
 
 
 def measured(scan: Scan) -> tuple[Floats, Floats]:
