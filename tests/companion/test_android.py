@@ -17,7 +17,8 @@ allowed = {*sys.argv[2:], "attr", "PIL", *sys.stdlib_module_names}
 
 class Limit:
     def find_spec(self, name, path, target=None):
-        if name.partition(".")[0] not in allowed and not name.startswith("_sysconfigdata"):
+        is_compiled_part = name.endswith("__mypyc")  # of chardet's desktop wheel, which Android's pure one lacks
+        if name.partition(".")[0] not in allowed and not name.startswith("_sysconfigdata") and not is_compiled_part:
             raise ModuleNotFoundError(f"{name} is not in buildozer.spec", name=name)
 
 sys.meta_path.insert(0, Limit())

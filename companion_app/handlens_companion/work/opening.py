@@ -122,7 +122,7 @@ class Opening:
             if not (isinstance(error, NoSpectraError) and error.expected):
                 self._opened.problems.append(Problem(file, drawable(str(error).removeprefix(f"{file}: ")), within))
         except ModuleNotFoundError as error:  # as on Android, which has no reader of workbooks
-            words = f"reading it needs {error.name}, which this device lacks; save it as CSV in UTF-8"
+            words = f"reading it needs {error.name}, which this device lacks; save it as CSV"
             self._opened.problems.append(Problem(file, words, within))
 
 
