@@ -249,7 +249,8 @@ class PositionChart(Surface):
         pixels = self.pixels
         offsets = pixels - complex(*plot.centre)
         shown = np.flatnonzero((abs(offsets.real) < plot.width / 2 + 20) & (abs(offsets.imag) < plot.height / 2 + 20))
-        size_dp = 22 if len(shown) < 300 else 14 if len(shown) < 3000 else 9
+        spacing = np.sqrt(plot.width * plot.height / max(len(shown), 1))
+        size_dp = 22 if spacing > dp(45) else 14 if spacing > dp(16) else 9
         # Of the spots that would hide each other, one of each colour is enough.
         cells = np.round(pixels[shown] / dp(size_dp / 2))
         for kind, look in enumerate(self._looks):

@@ -16,6 +16,7 @@ from handlens.plots.tracks import index_heading
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.scales import Scale, padded
 from handlens_companion.screens.base import roomy
+from handlens_companion.screens.live.fit import cramped
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import Pressable
 from handlens_companion.widgets.dialogs import Chooser, Option
@@ -112,14 +113,15 @@ class Gauges(Column):
                 for name in elements
             ),
         ]
-        rows = [Row(*gauges[first : first + 2], gap=4) for first in range(0, len(gauges), 2)]
+        across = 1 if cramped() else 2
+        rows = [Row(*gauges[first : first + across], gap=4) for first in range(0, len(gauges), across)]
         notes = (
             [f"Trend over {span(run.depths_m[0, 0], run.depths_m[-1, 1], 2)}"]
             if any(np.isfinite(gauge.reading.trend).any() for gauge in gauges)
             else []
         )
         notes += [f"{HEADING}, with 90% intervals"] if elements else []
-        self.show(*rows, notes and Text(" · ".join(notes), theme.SMALL, theme.MUTED, one_line=True))
+        self.show(*rows, notes and Text(" · ".join(notes), theme.SMALL, theme.MUTED))
 
     @property
     def _possible_elements(self) -> list[str]:

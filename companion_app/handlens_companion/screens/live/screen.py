@@ -17,7 +17,8 @@ from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
 from handlens_companion.charts.spectrum import SpectrumChart
 from handlens_companion.screens import answer
-from handlens_companion.screens.base import Screen, heading, landscape, roomy
+from handlens_companion.screens.base import Screen, heading, roomy
+from handlens_companion.screens.live.fit import cramped, side_by_side
 from handlens_companion.screens.live.gauges import Gauges
 from handlens_companion.screens.live.holes import HAND_SAMPLES, choose_what_to_log
 from handlens_companion.screens.live.steering import ask_for_depth
@@ -28,13 +29,13 @@ from handlens_companion.screens.scans.rows import Item, ScanList, read_items
 from handlens_companion.services import Services
 from handlens_companion.widgets import theme
 from handlens_companion.widgets.controls import PushButton
-from handlens_companion.widgets.layout import Badge, Card, Column, Row, Text, caption, empty_state
+from handlens_companion.widgets.layout import Badge, Card, Column, Flow, Row, Scroll, Text, caption, empty_state
 from handlens_companion.wording import taken
 from handlens_companion.work.curves import scan_curve
 from handlens_companion.work.trends import Run, run_above
 
 _RECENT = 10
-_CONTROLS_DP, _LEAST_CHART_DP = 300, 90
+_CONTROLS_DP, _CRAMPED_CONTROLS_DP, _LEAST_CHART_DP = 300, 252, 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,9 @@ class LiveScreen(Screen):
     def __init__(self, services: Services, navigator: Navigator) -> None:
         super().__init__(services, navigator)
         self.scan: Scan | None = None
-        self.chart, self.trigger = SpectrumChart(), TriggerCard(services, navigator)
+        self._latest: Latest | None = None
+        self._drawn: object = None  # what the newest scan's card was last built for
+        self.chart, self.trigger = SpectrumChart(), TriggerCard(services, navigator, self.link_changed)
         self.gauges, self._tools = Gauges(services.library), Tools(services, self.trigger.ask_for)
         self._list: ScanList = ScanList(services.library, lambda place: navigator.open_scan(self._list.rows, place))
         self._recent = Card(caption("Before it"), self._list, fit=False, gap=0)
@@ -70,10 +73,17 @@ class LiveScreen(Screen):
         self._bottom_m: dict[tuple[str, int], float] = {}
 
     def arrange(self) -> None:
-        self._side.orientation = "vertical" if landscape() else "horizontal"
-        self._tools.size_hint_x = 1 if landscape() else 0.66
+        self._side.orientation = "vertical" if side_by_side() else "horizontal"
+        self._tools.size_hint_x = 1 if side_by_side() else 0.66
         self.trigger.size_hint_max_y = dp(_CONTROLS_DP) if self._shows_recent else None
-        self.split(self._newest, self._side, dp(_CONTROLS_DP))
+        if cramped():
+            self.orientation, self._side.size_hint, self._side.width = "horizontal", (None, 1), dp(_CRAMPED_CONTROLS_DP)
+            self.show(self._newest, self._side)
+        else:
+            self.split(self._newest, self._side, dp(_CONTROLS_DP))
+        if (drawn := (self._latest, cramped(), roomy())) != self._drawn:
+            self._drawn = drawn
+            self._show_newest()
         self.link_changed()
 
     def refresh(self) -> None:
@@ -97,8 +107,11 @@ class LiveScreen(Screen):
             self._go_on.action = way_back[1]
         # Never below the trigger, which would take its place once it is pressed, and so the second of two taps.
         go_on = self._go_on if way_back else None
-        self._tools.update(None if landscape() else go_on)
-        self._side.show(self._shows_recent and self._recent, landscape() and go_on, self.trigger, self._tools)
+        self._tools.update(None if side_by_side() else go_on)
+        if cramped() and self.trigger.shows_steps:
+            self._side.show(self.trigger)
+        else:
+            self._side.show(self._shows_recent and self._recent, side_by_side() and go_on, self.trigger, self._tools)
 
     @property
     def _shows_recent(self) -> bool:
@@ -138,9 +151,14 @@ class LiveScreen(Screen):
 
     def _show(self, latest: Latest) -> None:
         self._list.show_rows(latest.rows[1:], latest.items)
-        self.scan = scan = latest.items[latest.rows[0]].scan if latest.rows.size else None
+        self._latest = latest
+        self.scan = latest.items[latest.rows[0]].scan if latest.rows.size else None
         self.arrange()
-        if not (scan and latest.run):
+
+    def _show_newest(self) -> None:
+        if not self._latest:
+            return
+        if not ((scan := self.scan) and (run := self._latest.run)):
             words = "Each scan appears here the moment that it is taken, with the handheld's trigger or the tablet's."
             self._newest.show(empty_state("wave", "No scan yet", words, self.open_button()))
             return
@@ -151,10 +169,14 @@ class LiveScreen(Screen):
             gap=0,
             pos_hint={"center_y": 0.5},
         )
-        marks = (Badge(*mark) for mark in answer.marks(scan))
-        head = Row(title, *marks, PushButton("Open", partial(self.navigator.open_scan_by_id, scan.id)))
+        marks = [Badge(*mark) for mark in answer.marks(scan)]
+        button = PushButton("Open", partial(self.navigator.open_scan_by_id, scan.id))
+        minerals, warnings = answer.mineral_lines(scan, theme.HUGE - 2), answer.warnings(scan)
         self.chart.show(scan_curve(scan), answer.band_positions(scan))
-        self.gauges.show_answer(scan.answer, latest.run)
+        self.gauges.show_answer(scan.answer, run)
+        if cramped():
+            self._newest.show(Scroll(title, marks and Flow(*marks), *minerals, *warnings, self.gauges, button))
+            return
         # On 7 inches, two rows of gauges leave room for one warning. The scan's own screen has the rest.
-        warnings = answer.warnings(scan)[: 1 if scan.answer.estimates.grades and not roomy() else 2]
-        self._newest.show(head, *answer.mineral_lines(scan, theme.HUGE - 2), *warnings, self._chart_room, self.gauges)
+        warnings = warnings[: 1 if scan.answer.estimates.grades and not roomy() else 2]
+        self._newest.show(Row(title, *marks, button), *minerals, *warnings, self._chart_room, self.gauges)

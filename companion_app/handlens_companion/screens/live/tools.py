@@ -6,7 +6,7 @@ from functools import partial
 from kivy.metrics import dp
 
 from handlens.link.logbook import Action
-from handlens_companion.screens.base import landscape
+from handlens_companion.screens.live.fit import side_by_side
 from handlens_companion.screens.live.orders import Orders, can_order, give_order
 from handlens_companion.screens.live.trigger import STEPS_WITH_A_WHITE
 from handlens_companion.services import Services
@@ -48,14 +48,14 @@ class Tools(Column):
         self._more.disabled = not state or state.busy or state.menu_open
         unused = Action.SKIP if state and state.offers(Action.FINISH_INTERVAL) else Action.FINISH_INTERVAL
         buttons = [*(button for action, button in self._buttons.items() if action is not unused), self._more]
-        across = 3 if landscape() else 2
+        across = 3 if side_by_side() else 2
         rows = self._rows[: len(buttons) // across]
         for place, row in enumerate(self._rows):
             row.show(*buttons[place * across : (place + 1) * across])
-            row.fit(landscape())
+            row.fit(side_by_side())
         for button in buttons:
-            button.size_hint_y, button.height = None if landscape() else 1, dp(theme.TOUCH)
-        self.fit(landscape())
+            button.size_hint_y, button.height = None if side_by_side() else 1, dp(theme.TOUCH)
+        self.fit(side_by_side())
         self.show(way_back, *rows)
 
     def _order(self, action: Action) -> None:

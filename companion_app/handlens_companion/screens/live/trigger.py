@@ -65,10 +65,14 @@ class Prompt:
 
 
 class TriggerCard(Card):
-    """The next step and its button. `guide` is one asked for out of turn: "references" or "wavelengths"."""
+    """The next step and its button. `guide` is one asked for out of turn: "references" or "wavelengths".
 
-    def __init__(self, services: Services, navigator: Navigator) -> None:
+    `changed` is called when its step changes of itself, and is to `update` it.
+    """
+
+    def __init__(self, services: Services, navigator: Navigator, changed: Callable[[], object]) -> None:
         super().__init__(fit=False, gap=6)
+        self._changed = changed
         self.services, self.navigator, self.guide = services, navigator, ""
         self._prompt: Prompt | None = None
         self._waiting = False
@@ -77,9 +81,13 @@ class TriggerCard(Card):
         )
         self.button.size_hint_y, self.button.size_hint_min_y, self.button.size_hint_max_y = 9, dp(64), dp(100)
 
+    @property
+    def shows_steps(self) -> bool:
+        return bool(self._prompt and self._prompt.steps)
+
     def ask_for(self, guide: str) -> None:
         self.guide = guide
-        self.update()
+        self._changed()
 
     def update(self) -> None:
         before, prompt = self._prompt, self._next_prompt()
@@ -119,7 +127,7 @@ class TriggerCard(Card):
 
         def failed(problem: str) -> None:
             self._waiting = False
-            self.update()
+            self._changed()
             self.services.complain(problem)
 
         self._waiting = True
