@@ -16,6 +16,8 @@ class Ground:
     drift: float = 0.15  # each rock's share of a unit changes by about this fraction from the middle to an edge
     al_oh_trend_nm: float = 6.0  # from one side of the campaign to the other
     layered: bool = True  # in one order, with some pinched out or repeated; otherwise in any order
+    odd_beds: float = 0.0  # the share of samples that start a bed, 2 to 4 thick, of a blend of its own
+    gradation: float = 0.0  # as `drift`, but with depth, over 50 m
     wet_holes: float = 0.0
     probes: tuple[Sensor, ...] = (scorer.PROBE,)
 
@@ -27,11 +29,15 @@ GROUNDS = {
     "strong lateral change": Ground(drift=0.3, al_oh_trend_nm=12),
     "3 or 4 holes": Ground(holes=(3, 4)),
     "40 holes, 8-14 units": Ground(holes=(40, 40), units=(8, 14), samples_per_unit=(5, 15)),
+    "60 holes, odd beds and gradations": Ground(
+        holes=(60, 60), samples_per_unit=(15, 45), odd_beds=0.02, gradation=0.2
+    ),
     "half the holes wet": Ground(wet_holes=0.5),
     "8 and 25 nm instruments": Ground(
         probes=(replace(scorer.PROBE, fwhm_nm=8), Sensor(1350, 2490, 10, 25, 2, 0.2, 0.002))
     ),
 }
+ODD_BED = -1  # the truth of samples that belong to no unit, and are not scored
 _ROCKS, _STRAYS = 6, 0.03
 
 
@@ -50,7 +56,12 @@ def drill_campaign(ground: Ground, rng: np.random.Generator) -> tuple[list[Hole]
         position, order = rng.uniform(-1, 1, 2), _order(count, ground.layered, rng)
         local = np.array(blends) * np.exp(trends @ position + rng.normal(0, ground.drift / 2, (count, _ROCKS)))
         truth = np.repeat(order, rng.integers(*ground.samples_per_unit, len(order), endpoint=True))
-        amounts = rng.gamma((local / local.sum(axis=1, keepdims=True))[truth] * evenness + 0.05)
+        steps = rng.normal(0, ground.gradation / np.sqrt(50), (len(truth), _ROCKS))
+        means = local[truth] * np.exp(np.cumsum(steps, axis=0) - np.cumsum(steps, axis=0).mean(axis=0))
+        for top in np.flatnonzero(rng.random(len(truth)) < ground.odd_beds):
+            bed = slice(top, top + rng.integers(2, 5))
+            means[bed], truth[bed] = rng.gamma(0.6, size=_ROCKS), ODD_BED
+        amounts = rng.gamma(means / means.sum(axis=1, keepdims=True) * evenness + 0.05)
         stray = rng.random(len(truth)) < _STRAYS
         amounts[stray] = rng.gamma(0.6, size=(stray.sum(), _ROCKS))
         mica = np.interp(GRID_NM - ground.al_oh_trend_nm / 2 * position[0] * near_al_oh, GRID_NM, rocks[0])

@@ -3,7 +3,7 @@
 import argparse
 
 import numpy as np
-from benchmarks.campaign_holes import GROUNDS, drill_campaign
+from benchmarks.campaign_holes import GROUNDS, ODD_BED, drill_campaign
 from sklearn.metrics import adjusted_rand_score
 
 import handlens
@@ -16,18 +16,22 @@ from handlens.holes.scan import scan_hole
 from handlens.holes.units import share_units
 
 
+def scored(truth, labels):
+    return adjusted_rand_score(truth[truth != ODD_BED], labels[truth != ODD_BED])
+
+
 def k_means(holes, truth, signal):
     """The paper's comparison, on all the holes' samples together."""
     wavelength_nm, spectra, _ = on_one_grid([(hole.wavelength_nm, row) for hole in holes for row in hole.reflectance])
     step = -(-len(spectra) // MOST_SAMPLES_IN_A_MATRIX)
     together = make_hole(np.arange(len(spectra))[::step], wavelength_nm, spectra[::step])
-    return adjusted_rand_score(truth[::step], cluster_hole(together, signal=signal).labels)
+    return scored(truth[::step], cluster_hole(together, signal=signal).labels)
 
 
 def rand_index(logs, units, truth):
     """The adjusted Rand index by length, as every sample is a metre long."""
     codes = [unit.code if unit else "" for of_hole in units.of for unit in of_hole]
-    return adjusted_rand_score(truth, np.repeat(codes, [len(one.rows) for log in logs for one in log.domains]))
+    return scored(truth, np.repeat(codes, [len(one.rows) for log in logs for one in log.domains]))
 
 
 def score(ground, rng, peers):
@@ -36,7 +40,11 @@ def score(ground, rng, peers):
     units, growing = share_units(logs), share_units(logs[:1])
     for count in range(2, len(logs) + 1):
         growing = share_units(logs[:count], known=growing.known)
-    own = [rand_index(logs, units, truth), rand_index(logs, growing, truth), len(units.all) - len(set(truth))]
+    own = [
+        rand_index(logs, units, truth),
+        rand_index(logs, growing, truth),
+        len(units.all) - len(set(truth) - {ODD_BED}),
+    ]
     return own + [k_means(holes, truth, signal) if peers else np.nan for signal in ("reflectance", "hull")]
 
 

@@ -41,6 +41,7 @@ class HoleDrawing:
     depth_ticks: list[Tick]
     units: list[Block]
     minerals: list[tuple[str, str]]  # each colour, with its path
+    mineral_classes: set[int]
     geology: list[Block]
     graphs: list[Graph]
     gaps: list[Block]  # not sampled, or not rock
@@ -69,6 +70,7 @@ def draw_hole(
         list(map(Tick, to_px(np.array(depths_m)).tolist(), (f"{depth_m:zg}" for depth_m in depths_m))),
         [block(top, base, _unit_text(unit, one.name), unit.colour) for top, base, unit, one in domains if unit],
         _minerals(hole, layers[MINERAL], cells, to_px(cells.from_m), to_px(cells.to_m)),
+        {kind for kind, group in enumerate(layers[MINERAL].labels or ()) if group in log.measures.shares},
         [one for unit in hole.geology if (one := block(unit.from_m, unit.to_m, unit.label)).height],
         [
             _graph(layer, hole, cells, to_px((cells.from_m + cells.to_m) / 2))

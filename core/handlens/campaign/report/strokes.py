@@ -46,6 +46,9 @@ class Strokes:
                 self._paths[kind].append(f" {end}" if last == (kind, start) else f"M{start} {end}")
             last = kind, end
 
+    def classes(self) -> set[int]:
+        return set(self._paths)
+
     def paths(self) -> list[tuple[str, str]]:
         """Each colour, with its path's data."""
         return [(self._colours[kind], "".join(parts)) for kind, parts in sorted(self._paths.items())]

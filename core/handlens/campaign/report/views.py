@@ -35,6 +35,7 @@ class Painting(NamedTuple):
     lines: list[tuple[str, str]]
     collars: list[tuple[str, str]]
     samples: list[tuple[str, str]]
+    classes: set[int]  # that are drawn, and need a key
 
 
 @dataclass
@@ -96,6 +97,7 @@ def plan_view(campaign: Campaign, layers: Mapping[str, Layer], sections: Sequenc
             collars=_coloured_dots(layer, typical, collars_px),
             samples=_coloured_dots(layer, layer.of_surface[placed], samples_px),
         )
+        view.paintings[key].classes.update(layer.classes(layer.of_surface[placed]).tolist())
     for section in sections:
         along_m = np.vstack([path for hole, path in zip(holes, paths_m, strict=True) if hole.name in section.holes])
         along_m = (along_m - section.origin) @ section.along
@@ -172,7 +174,7 @@ def _view(
     ticks = frame.ticks(0, 110), frame.ticks(1, 45)
     view = View(title, frame.height_px, x_title, y_title, *ticks, "".join(map(polyline, paths_px)))
     view.names = _names_that_fit(holes, [path[0] for path in paths_px])
-    view.paintings = {key: Painting(one.paths(), [], []) for key, one in strokes.items()}
+    view.paintings = {key: Painting(one.paths(), [], [], one.classes()) for key, one in strokes.items()}
     return view
 
 

@@ -10,7 +10,7 @@ from handlens.arrays import Bools, Ints
 from handlens.holes.codes import UnitCode
 from handlens.holes.describing.domains import HoleLog
 from handlens.holes.finding.shapes import shape_matrix
-from handlens.holes.units.grouping import UNGROUPED, group_domains
+from handlens.holes.units.grouping import UNGROUPED, Domains, group_domains
 from handlens.holes.units.naming import describe_units
 from handlens.holes.units.prints import GRID_NM, DomainPrint, HolePrint, mineral_shares, print_of
 from handlens.holes.units.unit import KnownUnit, Unit, code_of
@@ -95,14 +95,17 @@ def _unit_numbers(prints: list[HolePrint], bins: Bools, known: Sequence[KnownUni
     ]
     spectra = np.array([*(domains[at].spectrum for at in rock), *(spectrum for _, spectrum in examples)])
     departures, to_shape = np.vstack([one.departures[:, bins] for one in prints]), shape_matrix(GRID_NM[bins])
-    groups = group_domains(
+    lengths_m = [domains[at].rock_m for at in rock]
+    compared = Domains(
         spectra[:, bins] @ to_shape,
         np.pad(mineral_shares([domains[at] for at in rock]), ((0, len(examples)), (0, 0))),
-        departures[np.isfinite(departures).all(axis=1)] @ to_shape,
+        np.pad(lengths_m, (0, len(examples)), "median"),
         np.r_[holes, len(prints) + np.arange(len(examples))],
-        np.array([*settled, *(number for number, _ in examples)]),
-    )[: len(rock)].tolist()
-    kept = {*settled, *(number for number, _ in examples)}
+    )
+    departures = departures[np.isfinite(departures).all(axis=1)] @ to_shape
+    given = np.array([*settled, *(number for number, _ in examples)])
+    groups = group_domains(compared, departures, given)[: len(rock)].tolist()
+    kept = set(given.tolist())
     new = [group for group in dict.fromkeys(groups) if group not in kept]
     renumbered = {group: len(known) + place for place, group in enumerate(new)}
     numbers[rock] = [renumbered.get(group, group) for group in groups]

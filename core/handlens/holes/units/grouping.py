@@ -4,12 +4,13 @@ Rock changes from hole to hole, so distance alone cannot say whether two groups 
 lateral change. Groups are joined nearest first, unless the holes that have both show them to differ.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from handlens.arrays import Floats, Ints
+from handlens.arrays import Bools, Floats, Ints
 
 UNGROUPED = -1
 _COMPONENTS, _MOST_SAMPLES_FOR_AXES = 10, 4000
@@ -20,11 +21,39 @@ _APART, _REACH = 0.28, 0.8
 # The same in units of a domain's own patchiness, where that is more. Real rock is patchier than its contacts are sharp.
 _APART_PATCHES, _REACH_PATCHES, _USUAL_CONTACT_PATCHES = 2.2, 3.0, 6.0
 _FEWEST_CONTACTS, _WILDEST_PATCH = 3, 4.0
-# Two groups may join though this share of the smaller one's domains stand apart from the other.
+# Two groups may join though this share of the smaller one's length stands apart from the other.
 _TOLERATED_APART = 0.15
-# Where this share of the minerals changes, a step within a hole counts double. Past the second, no groups join.
+# Where this share of the minerals changes, a step within a hole counts double. Past the last, no groups join.
 _CHANGE_IN_A_HOLE, _WITH_OTHER_MINERALS, _MOST_CHANGE = 0.25, 2.0, 0.7
+# A group with less of the campaign's length joins the nearest, from further off, if its minerals are much the same.
+_MINOR_SHARE, _MINOR_REACH, _MINOR_CHANGE = 0.015, 1.4, 0.35
 _DOMAINS_AT_ONCE = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Domains:
+    """A row for each domain, in order of depth within each hole."""
+
+    points: Floats  # (n, dimensions)
+    minerals: Floats  # (n, groups): their shares, which are zero where none is named
+    lengths_m: Floats
+    holes: Ints
+
+    def __getitem__(self, rows: Bools | Ints) -> Self:
+        return type(self)(*(getattr(self, one.name)[rows] for one in fields(self)))
+
+
+class _Groups(NamedTuple):
+    centres: Floats
+    spreads: Floats  # the mean squared distance from the centre, which is infinite for a number that has no domain
+    minerals: Floats
+    lengths_m: Floats
+
+    def distances(self) -> Floats:
+        """The root mean square distance between each two groups' domains."""
+        squares: Floats = cdist(self.centres, self.centres, "sqeuclidean") + np.add.outer(self.spreads, self.spreads)
+        np.fill_diagonal(squares, np.inf)
+        return np.sqrt(squares)
 
 
 class _Limits(NamedTuple):
@@ -32,96 +61,112 @@ class _Limits(NamedTuple):
     reach: float
 
 
-def group_domains(shapes: Floats, minerals: Floats, departures: Floats, holes: Ints, known: Ints) -> Ints:
-    """Give each of (n, bins) shapes a group's number. They come in order of depth within each of their `holes`.
+def group_domains(domains: Domains, departures: Floats, known: Ints) -> Ints:
+    """Give each domain a group's number. `departures` are examples of how the points of one domain's parts differ.
 
-    `minerals` are their (n, groups) shares, which are zero where none is named.
-    `departures` are (m, bins) examples of how parts of one domain differ. A domain whose `known` number is not
-    `UNGROUPED` keeps it, and known groups are never joined.
+    A domain whose `known` number is not `UNGROUPED` keeps it, and known groups are never joined.
     """
-    axes = np.linalg.svd(shapes[:: -(-len(shapes) // _MOST_SAMPLES_FOR_AXES)], full_matrices=False)[2][:_COMPONENTS].T
-    scores, patches = shapes @ axes, departures @ axes
+    some = domains.points[:: -(-len(known) // _MOST_SAMPLES_FOR_AXES)]
+    axes = np.linalg.svd(some, full_matrices=False)[2][:_COMPONENTS].T
+    domains, patches = replace(domains, points=domains.points @ axes), departures @ axes
     if len(sizes := np.linalg.norm(patches, axis=1)):
         # One domain of rubble must not make every other seem even.
         patches = patches[sizes <= _WILDEST_PATCH * np.median(sizes)]
     patchiness = _of_mean_variance_1(patches.T @ patches)
-    groups = _group_under(patchiness, scores, minerals, patches, holes, known)
+    numbers = _group_under(patchiness, domains, patches, known)
     # The first grouping shows in which directions one unit changes between holes, and those then count for less.
-    residuals = scores - _centres(scores, groups)[groups]
-    lateral = _of_mean_variance_1(residuals.T @ residuals) * (len(scores) - len(np.unique(groups)))
-    return _group_under(
-        _of_mean_variance_1(lateral + _PATCHINESS_WEIGHT * patchiness), scores, minerals, patches, holes, known
-    )
+    residuals = domains.points - _groups_of(domains, numbers).centres[numbers]
+    lateral = _of_mean_variance_1(residuals.T * domains.lengths_m @ residuals) * (len(known) - len(np.unique(numbers)))
+    return _group_under(_of_mean_variance_1(lateral + _PATCHINESS_WEIGHT * patchiness), domains, patches, known)
 
 
 def _of_mean_variance_1(covariance: Floats) -> Floats:
     return covariance * len(covariance) / max(float(np.trace(covariance)), 1e-20)
 
 
-def _centres(points: Floats, groups: Ints) -> Floats:
-    sums = np.zeros((groups.max(initial=UNGROUPED) + 1, points.shape[1]))
-    np.add.at(sums, groups, points)
-    sums /= np.bincount(groups)[:, None].clip(1)
-    return sums
+def _groups_of(domains: Domains, numbers: Ints) -> _Groups:
+    lengths_m = np.bincount(numbers, domains.lengths_m)
+    weights = domains.lengths_m / lengths_m[numbers]
+
+    def means(values: Floats) -> Floats:
+        sums = np.zeros((len(lengths_m), values.shape[1]))
+        np.add.at(sums, numbers, values * weights[:, None])
+        return sums
+
+    centres = means(domains.points)
+    spreads = means((domains.points - centres[numbers]) ** 2).sum(axis=1)
+    return _Groups(centres, np.where(lengths_m, spreads, np.inf), means(domains.minerals), lengths_m)
 
 
-def _group_under(
-    covariance: Floats, scores: Floats, minerals: Floats, patches: Floats, holes: Ints, known: Ints
-) -> Ints:
+def _group_under(covariance: Floats, domains: Domains, patches: Floats, known: Ints) -> Ints:
     """Group a few holes at a time, spread over the campaign, so that the time grows only as the domains do."""
     variances, directions = np.linalg.eigh(covariance)
     whitening = directions / np.sqrt(variances + _LEAST_VARIANCE)
-    points, groups = scores @ whitening, known.copy()
-    limits = _limits(points, patches @ whitening, holes)
-    free = np.flatnonzero(known == UNGROUPED)
+    domains, numbers = replace(domains, points=domains.points @ whitening), known.copy()
+    limits, free = _limits(domains, patches @ whitening), np.flatnonzero(known == UNGROUPED)
     batches = -(-len(free) // _DOMAINS_AT_ONCE)
-    free = free[np.argsort(holes[free] % max(batches, 1), kind="stable")]
+    free = free[np.argsort(domains.holes[free] % max(batches, 1), kind="stable")]
     for batch in np.array_split(free, batches) if batches else ():
-        grouped = groups != UNGROUPED
-        shares = np.vstack([_centres(minerals[grouped], groups[grouped]), minerals[batch]])
-        groups[batch] = _join(points[batch], holes[batch], points[grouped], groups[grouped], shares, limits)
-    return groups
+        done = numbers != UNGROUPED
+        numbers[batch] = _join(domains[batch], _groups_of(domains[done], numbers[done]), limits)
+        done[batch] = True
+        numbers[done] = _without_minor(_groups_of(domains[done], numbers[done]), known.max() + 1, limits)[numbers[done]]
+    return numbers
 
 
-def _limits(points: Floats, patches: Floats, holes: Ints) -> _Limits:
+def _limits(domains: Domains, patches: Floats) -> _Limits:
     patch = float(np.sqrt((patches**2).sum() / max(len(patches), 1)))
-    steps = np.linalg.norm(np.diff(points, axis=0), axis=1)[np.diff(holes) == 0]
+    in_one_hole = np.diff(domains.holes) == 0
+    steps = np.linalg.norm(np.diff(domains.points, axis=0), axis=1)[in_one_hole]
     assumed = [_USUAL_CONTACT_PATCHES * patch] * max(0, _FEWEST_CONTACTS - len(steps))
     contact = float(np.median([*steps, *assumed]))
     return _Limits(max(_APART * contact, _APART_PATCHES * patch), max(_REACH * contact, _REACH_PATCHES * patch))
 
 
-def _join(points: Floats, holes: Ints, earlier: Floats, earlier_groups: Ints, shares: Floats, limits: _Limits) -> Ints:
-    """Number new points by average linkage, with each other and with the groups of the earlier ones.
-
-    `shares` are the minerals of each earlier group, and then of each point.
-    """
-    centres, counts = _centres(earlier, earlier_groups), np.bincount(earlier_groups)
-    old, everything = len(centres), np.vstack([centres, points])
-    spreads = np.bincount(earlier_groups, ((earlier - centres[earlier_groups]) ** 2).sum(axis=1)) / counts.clip(1)
-    spreads = np.r_[np.where(counts, spreads, np.inf), np.zeros(len(points))]
-    distance = np.sqrt(cdist(everything, everything, "sqeuclidean") + np.add.outer(spreads, spreads))
+def _join(new: Domains, earlier: _Groups, limits: _Limits) -> Ints:
+    """Number new domains by average linkage, with each other and with the earlier groups."""
+    old, alone = len(earlier.centres), _groups_of(new, np.arange(len(new.holes)))
+    both = _Groups(*map(np.concatenate, zip(earlier, alone, strict=True)))
+    distance, shares, lengths_m = both.distances(), both.minerals, both.lengths_m
     distance[:old, :old] = np.inf
-    np.fill_diagonal(distance, np.inf)
-    apart = np.zeros(distance.shape)
     change = _mineral_change(shares, shares)
-    steps = np.where(change > _CHANGE_IN_A_HOLE, _WITH_OTHER_MINERALS, 1) * distance
-    apart[old:, old:] = np.equal.outer(holes, holes) & (steps[old:, old:] > limits.apart)
-    sizes, groups = np.r_[counts, np.ones(len(points))], np.arange(len(everything))
-    allowed = np.where((apart > 0) | (change > _MOST_CHANGE), np.inf, distance)
+    steps = (np.where(change > _CHANGE_IN_A_HOLE, _WITH_OTHER_MINERALS, 1) * distance)[old:, old:]
+    differ = np.equal.outer(new.holes, new.holes) & (steps > limits.apart)
+    apart_m = np.pad(differ * np.minimum.outer(new.lengths_m, new.lengths_m), (old, 0))
+    numbers, allowed = np.arange(len(distance)), np.where((apart_m > 0) | (change > _MOST_CHANGE), np.inf, distance)
     while allowed.flat[nearest := allowed.argmin()] <= limits.reach:
-        kept, gone = sorted(divmod(int(nearest), len(groups)))
-        distance[kept] = distance[:, kept] = np.average(distance[[kept, gone]], 0, sizes[[kept, gone]])
-        apart[kept] = apart[:, kept] = apart[kept] + apart[gone]
-        shares[kept] = np.average(shares[[kept, gone]], 0, sizes[[kept, gone]])
-        sizes[kept] += sizes[gone]
-        groups[groups == gone] = kept
+        kept, gone = pair = sorted(divmod(int(nearest), len(numbers)))
+        distance[kept] = distance[:, kept] = np.average(distance[pair], 0, lengths_m[pair])
+        apart_m[kept] = apart_m[:, kept] = apart_m[kept] + apart_m[gone]
+        shares[kept] = np.average(shares[pair], 0, lengths_m[pair])
+        lengths_m[kept] += lengths_m[gone]
+        numbers[numbers == gone] = kept
         distance[gone] = distance[:, gone] = allowed[gone] = allowed[:, gone] = np.inf
-        differ = apart[kept] > _TOLERATED_APART * np.minimum(sizes, sizes[kept])
-        differ |= _mineral_change(shares[[kept]], shares)[0] > _MOST_CHANGE
-        allowed[kept] = allowed[:, kept] = np.where(differ, np.inf, distance[kept])
-    numbers: Ints = np.unique(groups, return_inverse=True)[1][old:]
-    return numbers
+        barred = apart_m[kept] > _TOLERATED_APART * np.minimum(lengths_m, lengths_m[kept])
+        barred |= _mineral_change(shares[[kept]], shares)[0] > _MOST_CHANGE
+        allowed[kept] = allowed[:, kept] = np.where(barred, np.inf, distance[kept])
+    return _renumbered(numbers)[old:]
+
+
+def _without_minor(groups: _Groups, known: int, limits: _Limits) -> Ints:
+    """Each group's new number, once the minor ones have joined longer ones. The first `known` stay as they are."""
+    distance, lengths_m, numbers = groups.distances(), groups.lengths_m.copy(), np.arange(len(groups.centres))
+    distance[_mineral_change(groups.minerals, groups.minerals) > _MINOR_CHANGE] = np.inf
+    for minor in known + np.argsort(lengths_m[known:], kind="stable"):
+        nearest = int(distance[minor].argmin())
+        if (
+            lengths_m[minor] < _MINOR_SHARE * groups.lengths_m.sum()
+            and distance[minor, nearest] <= _MINOR_REACH * limits.reach
+        ):
+            numbers[numbers == minor] = nearest
+            lengths_m[nearest] += lengths_m[minor]
+            distance[:, minor] = np.inf
+    return _renumbered(numbers)
+
+
+def _renumbered(numbers: Ints) -> Ints:
+    """The same groups in the same order, without the numbers that no group has."""
+    return np.unique(numbers).searchsorted(numbers)
 
 
 def _mineral_change(some: Floats, others: Floats) -> Floats:
