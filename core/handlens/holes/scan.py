@@ -94,7 +94,7 @@ def scan_hole(
         range_nm,
         nest.candidates,
         (hole.to_m[shapes.rows[level.cells[:-1, 1] - 1]] + hole.from_m[shapes.rows[level.cells[1:, 0]]]) / 2,
-        {"fine": level.profile, "broad": quadrants.profile(level.embedding.points, quadrants.BROAD)},
+        partial(_profiles, level.profile, level.embedding.points),
         shapes.rows,
         partial(_matrices, cell_rows, level.embedding.points),
         shapes.rows[level.strays],
@@ -103,6 +103,10 @@ def scan_hole(
         lambda rows: scan_hole(hole, range_nm=range_nm, signal=signal, min_thickness_m=min_thickness_m, left_out=rows),
         condition,
     )
+
+
+def _profiles(fine: Floats, points: Floats) -> dict[str, Floats]:
+    return {"fine": fine, "broad": quadrants.profile(points, quadrants.BROAD)}
 
 
 def _matrices(rows: Ints, points: Floats) -> Matrices:

@@ -13,13 +13,13 @@ _ABSORPTION_PER_CM = {
     2050: 41.3, 2100: 27.8, 2150: 21.7, 2200: 19.3, 2250: 20.9, 2300: 25.6, 2350: 34.0, 2400: 47.6, 2450: 69.2,
     2500: 95.5, 2565: 111.2,
 }  # fmt: skip
+_KNOTS_NM, _PER_CM = np.array(list(_ABSORPTION_PER_CM.items())).T
+_LOG_ABSORBANCE = PchipInterpolator(_KNOTS_NM, np.log(_PER_CM / _PER_CM.max()))
 
 
 def water_absorbance(wavelength_nm: Floats) -> Floats:
     """Water's absorption relative to its peak near 1930 nm."""
-    knots_nm, per_cm = np.array(list(_ABSORPTION_PER_CM.items())).T
-    curve = PchipInterpolator(knots_nm, np.log(per_cm / per_cm.max()))
-    return np.exp(curve(wavelength_nm.clip(knots_nm[0], knots_nm[-1])))
+    return np.exp(_LOG_ABSORBANCE(wavelength_nm.clip(_KNOTS_NM[0], _KNOTS_NM[-1])))
 
 
 def wetted(

@@ -6,6 +6,7 @@ within a unit, so this is the rock's patchiness plus the instrument's noise, wit
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
@@ -41,11 +42,19 @@ class Embedding:
     scatter: Floats  # (n,): the variance of steps between points of each one's kind, as a share of the whole hole's
 
 
-def embed(shapes: Shapes, pooled: Bools, pairs_are_units: bool) -> tuple[Bools, Embedding]:
+class Components(NamedTuple):
+    """The principal components of some shapes."""
+
+    to_scores: Floats  # (bins, components), from logs
+    relief: float  # the spectra's usual relief
+    floor: Floats  # each score's least variance, which is large for a component that hardly exceeds the noise
+    scores: Floats  # (n, components)
+    points: Floats  # the scores, whitened
+
+
+def embed(shapes: Shapes, components: Components, pooled: Bools, pairs_are_units: bool) -> tuple[Bools, Embedding]:
     """Return which of the shapes are strays, and the embedding of the others."""
-    to_scores, relief, floor = _principal_axes(shapes)
-    scores = (shapes.logs @ to_scores.astype(np.float32)).astype(float)
-    points = scores @ _whitening(scores, floor)
+    to_scores, relief, floor, scores, points = components
     stray = find_strays(points, _scatter(points, pooled), pairs_are_units)
     whitening = _whitening(scores[~stray], floor)
     points = scores @ whitening
@@ -62,26 +71,18 @@ def embed(shapes: Shapes, pooled: Bools, pairs_are_units: bool) -> tuple[Bools, 
     )
 
 
-def sample_points(shapes: Shapes) -> tuple[Floats, Floats]:
-    """Every sample as an (n, components) point: whitened, and in units of the spectra's relief."""
-    to_scores, relief, floor = _principal_axes(shapes)
-    scores = (shapes.logs @ to_scores.astype(np.float32)).astype(float)
-    return scores @ _whitening(scores, floor), scores / relief
-
-
-def _principal_axes(shapes: Shapes) -> tuple[Floats, float, Floats]:
-    """The (bins, components) matrix from logs to scores, the spectra's usual relief, and each score's least variance.
-
-    That variance is large for a component that hardly exceeds the noise.
-    """
+def principal_components(shapes: Shapes) -> Components:
     values = shapes.logs[:: -(-len(shapes.logs) // _MOST_SAMPLES_FOR_AXES)] @ shapes.to_shape
-    relief = max(float(np.median(np.linalg.norm(values, axis=1))), _FLATTEST_RELIEF)
+    relief = max(float(np.median(np.sqrt(np.einsum("nb,nb->n", values, values)))), _FLATTEST_RELIEF)
     samples, bins = values.shape
     count = min(max(2, samples // _SAMPLES_PER_COMPONENT), _MOST_COMPONENTS, bins - 2)
-    variances, axes = eigh(np.cov(values.T, bias=True), subset_by_index=(bins - count - 2, bins - 1))
+    values -= values.mean(axis=0)
+    variances, axes = eigh(values.T @ values / samples, subset_by_index=(bins - count - 2, bins - 1))
     variances = np.maximum(variances[::-1], 1e-30)
     floor = (_SMALLEST_CHANGE * relief) ** 2 + _NOISE_FLOOR * variances[-1] ** 2 / variances[:count]
-    return shapes.to_shape @ axes[:, ::-1][:, :count], relief, floor
+    to_scores = shapes.to_shape @ axes[:, ::-1][:, :count]
+    scores = (shapes.logs @ to_scores.astype(np.float32)).astype(float)
+    return Components(to_scores, relief, floor, scores, scores @ _whitening(scores, floor))
 
 
 def _scatter(points: Floats, pooled: Bools) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from handlens.arrays import Bools
 from handlens.holes.contacts import Contact
-from handlens.holes.finding.metric import sample_points
+from handlens.holes.finding.metric import principal_components
 from handlens.holes.finding.ramps import Ramp
 from handlens.holes.finding.ranking import strengths
 from handlens.holes.finding.scales import Samples, search_at
@@ -23,9 +23,10 @@ class Nest:
     """The contacts among a hole's samples of rock: those at the scale of a log, and on request the finer ones."""
 
     def __init__(self, hole: Hole, shapes: Shapes, least_m: float | None) -> None:
-        points, self._change = sample_points(shapes)
+        components = principal_components(shapes)
+        points, self._change = components.points, components.scores / components.relief
         self._hole, self._rows, self._least_m = hole, shapes.rows, least_m
-        self._samples = Samples(shapes, hole.middle_m[shapes.rows], points)
+        self._samples = Samples(shapes, hole.middle_m[shapes.rows], components)
         self._lengths_m = np.gradient(self._samples.depth_m).clip(max=3 * np.ptp(self._samples.depth_m) / len(points))
         self._sizes_m = self._samples.cell_sizes_m()
         self.coarsest = search_at(self._samples, self._sizes_m[0], pairs_are_units=least_m is not None)

@@ -1,5 +1,7 @@
 """Samples that show something other than rock, found without a model: wood, plastic, the tray and bad scans."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.ndimage import binary_closing, binary_dilation, median_filter
 
@@ -82,9 +84,15 @@ def _likeness(shapes: Shapes, window_nm: tuple[float, float], curves: list[tuple
 
 def _about_parabola(wavelength_nm: Floats, logs: Floats) -> Floats:
     """What is left of (n, bins) log spectra once each one's best parabola is taken away."""
-    basis = np.linalg.qr(np.vander(wavelength_nm - wavelength_nm.mean(), 3))[0].astype(logs.dtype)
+    basis = _parabolas(wavelength_nm.tobytes()).astype(logs.dtype)
     residuals: Floats = logs - (logs @ basis) @ basis.T
     return residuals
+
+
+@lru_cache(maxsize=8)  # the holes of a campaign share their bins
+def _parabolas(bins: bytes) -> Floats:
+    bins_nm = np.frombuffer(bins)
+    return np.linalg.qr(np.vander(bins_nm - bins_nm.mean(), 3))[0]
 
 
 def _usual(values: Floats, steps_m: Floats) -> Floats:

@@ -136,7 +136,7 @@ def scan_as_published(
         range_nm,
         in_metres(hole, rows, *_peaks(mean)),
         hole.middle_m[rows],
-        dict(zip(_labels(settings), profiles, strict=True)),
+        dict(zip(_labels(settings), profiles, strict=True)).copy,
         rows,
         partial(_matrices, rows, spectra, settings),
     )

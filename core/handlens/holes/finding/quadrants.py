@@ -39,21 +39,24 @@ def recurrence(squared_distance: Floats) -> Floats:
 
 def squared_distances(points: Floats, precision: Floats | None = None) -> Floats:
     """The (..., n, n) squared distances between (..., n, components) points, Mahalanobis if there is a precision."""
-    products = (points if precision is None else points @ precision) @ points.swapaxes(-1, -2)
-    halves = products.diagonal(axis1=-2, axis2=-1)[..., None] - products
-    distances: Floats = halves + halves.swapaxes(-1, -2)
-    return distances
+    products: Floats = (points if precision is None else points @ precision) @ points.swapaxes(-1, -2)
+    squares = products.diagonal(axis1=-2, axis2=-1).copy()
+    products *= -2
+    products += squares[..., None]
+    products += squares[..., None, :]
+    return products
 
 
 def profile(points: Floats, scale: Scale) -> Floats:
     """The scan at each of the n - 1 gaps: near 0.5 in uniform rock, and towards 1 at a contact."""
     m1, m2, reach = scale
     weights = sample_weights(np.arange(1, reach + 1), m1, m2)
-    above, below = np.r_[weights[::-1], np.zeros(reach)], np.r_[np.zeros(reach), weights]
+    margin = np.zeros(reach)
+    above, below = np.concatenate([weights[::-1], margin]), np.concatenate([margin, weights])
 
     def weighted(values: Floats, kernel: Floats) -> Floats:
         """At each gap, the sum of the values around it by a kernel that starts `reach` samples above."""
-        return np.correlate(np.pad(values, reach), kernel)[1 : len(points)]
+        return np.correlate(np.concatenate([margin, values, margin]), kernel)[1 : len(points)]
 
     upper, lower, across = np.zeros((3, len(points) - 1))
     for lag in range(min(2 * reach, len(points))):

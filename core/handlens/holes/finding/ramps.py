@@ -1,7 +1,5 @@
 """Where a contact lies and how wide it is, from the straight ramp between two rocks that fits the samples best."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -36,33 +34,74 @@ class Ramp:
         return self.end - self.start >= _FEWEST_BLENDED
 
     def blend(self, rows: Ints) -> Floats:
-        return _blend(rows, np.array(self.start), np.array(self.end))
+        """Each row's share of the lower rock."""
+        shares: Floats = ((rows - self.start + 1) / (self.end - self.start + 1)).clip(0, 1)
+        return shares
 
 
 def fit_ramp(points: Floats, first_row: int, earliest: int, latest: int) -> Ramp:
-    """Fit whitened (n, components) points that begin at `first_row`, with the middle between the two gaps given."""
-    edges: Sequence[int] = range(first_row, first_row + len(points) + 1)
+    """Fit any number of whitened (n, components) points from `first_row` on, with the middle between two gaps."""
+    edges: Ints = np.arange(len(points) + 1)
     if (pooled := len(points) / _MOST_POINTS) > 1:
-        cuts = np.linspace(0, len(points), _MOST_POINTS + 1).round().astype(int)
-        points = np.add.reduceat(points, cuts[:-1]) / np.diff(cuts)[:, None] * np.sqrt(pooled)
-        edges = (first_row + cuts).tolist()
-    lowest = min(max(bisect_left(edges, earliest), 1), len(points) - 1)
-    highest = min(max(bisect_right(edges, latest) - 1, lowest), len(points) - 1)
-    starts, ends, shapes, margins, first_with_middle = _templates(len(points))
-    allowed = slice(first_with_middle[lowest], first_with_middle[highest + 1])
-    centred = points - points.sum(axis=0) / len(points)
-    projections = shapes[allowed] @ centred
-    fits = np.einsum("ij,ij->i", projections, projections)
+        edges = np.linspace(0, len(points), _MOST_POINTS + 1).round().astype(int)
+        points = np.add.reduceat(points, edges[:-1]) / np.diff(edges)[:, None] * np.sqrt(pooled)
+    edges = edges + first_row
+    middles = np.array([[edges.searchsorted(earliest), edges.searchsorted(latest, "right") - 1]])
+    return _as_ramps(edges[_best_fits(points[None], np.array([len(points)]), middles)])[0]
+
+
+def fit_ramps(points: Floats, whitenings: Floats, stretches: Ints, middles: Ints) -> list[Ramp]:
+    """Fit (k, 2) short stretches of (n, components) points, each under its own whitening.
+
+    `middles` are the (k, 2) gaps between which each ramp's middle must lie.
+    """
+    tops, lengths = stretches[:, :1], stretches[:, 1] - stretches[:, 0]
+    whitened = points.take(tops + np.arange(lengths.max()), axis=0, mode="clip") @ whitenings
+    return _as_ramps(tops[..., None] + _best_fits(whitened, lengths, middles - tops))
+
+
+def _best_fits(points: Floats, lengths: Ints, middles: Ints) -> Ints:
+    """(k, 3, 2) starts and ends: of the best ramp in each stretch, and of the first and last that rival it.
+
+    Of the (k, longest, components) points, those beyond each stretch's length are ignored.
+    """
+    inside = (np.arange(points.shape[1]) < lengths[:, None])[..., None]
+    centred = (points - points.sum(axis=1, where=inside, keepdims=True) / lengths[:, None, None]) * inside
+    lowest = np.minimum(np.maximum(middles[:, :1], 1), lengths[:, None] - 1)
+    highest = np.maximum(middles[:, 1:], lowest)
+    starts, ends, all_middles = _ramps_within(points.shape[1])
+    stretch, tried = ((all_middles >= lowest) & (all_middles <= highest) & (ends < lengths[:, None])).nonzero()
+    start, end, firsts = starts[tried], ends[tried], stretch.searchsorted(np.arange(len(points)))
+    fits = _explained(centred, stretch, start, end, lengths[stretch])
     # Rock that is patchier than its whitening supposes must not pass for a ramp.
-    variance = max(1.0, (np.vdot(centred, centred) - fits.max()) / points.size)
-    fits -= variance * margins[allowed]
-    best = fits.argmax()
-    rivals = (fits >= fits[best] - variance * _RIVAL_MARGIN).nonzero()[0]
-    (start, end), first, last = (
-        (edges[starts[allowed.start + at]], edges[ends[allowed.start + at]]) for at in (best, rivals[0], rivals[-1])
-    )
-    middles = (start + end) // 2, sum(first) // 2, sum(last) // 2
-    return Ramp(start, end, min(middles), max(middles))
+    left = np.einsum("kic,kic->k", centred, centred) - np.maximum.reduceat(fits, firsts)
+    variance = np.maximum(1.0, left / (lengths * points.shape[2]))[stretch]
+    fits -= variance * _RAMP_MARGIN * np.minimum(end - start, _FEWEST_BLENDED) / _FEWEST_BLENDED
+    short_by = np.maximum.reduceat(fits, firsts)[stretch] - fits
+    best, rivals = np.flatnonzero(short_by == 0), np.flatnonzero(short_by <= variance * _RIVAL_MARGIN)
+    first_rivals = rivals.searchsorted(firsts)
+    chosen = np.array([best[best.searchsorted(firsts)], rivals[first_rivals], rivals[np.roll(first_rivals, -1) - 1]])
+    return np.array([start[chosen], end[chosen]]).T
+
+
+def _explained(centred: Floats, stretch: Ints, start: Ints, end: Ints, length: Ints) -> Floats:
+    """The sum of squares that each ramp explains in its stretch of centred points.
+
+    A ramp is the mean of the steps at its gaps, so sums of running sums give its product with the points.
+    """
+    sums = np.zeros((len(centred), centred.shape[1] + 1, centred.shape[2]))
+    sums[:, 1:] = centred.cumsum(axis=1).cumsum(axis=1)
+    steps, below, first = end - start + 1, length - end, stretch * sums.shape[1]
+    sums = sums.reshape(-1, centred.shape[2])
+    products = sums.take(first + end, axis=0) - sums.take(first + start - 1, axis=0)
+    total, squares = below + (steps - 1) / 2, below + (steps - 1) * (2 * steps - 1) / (6 * steps)
+    explained: Floats = np.einsum("rc,rc->r", products, products) / (steps**2 * (squares - total**2 / length))
+    return explained
+
+
+def _as_ramps(fits: Ints) -> list[Ramp]:
+    middles = fits.sum(axis=2) // 2
+    return [Ramp(*gaps) for gaps in np.column_stack([fits[:, 0], middles.min(axis=1), middles.max(axis=1)]).tolist()]
 
 
 def misfit(points: Floats, rows: Ints, ramps: list[Ramp]) -> Floats:
@@ -73,28 +112,8 @@ def misfit(points: Floats, rows: Ints, ramps: list[Ramp]) -> Floats:
 
 
 @cache
-def _templates(length: int) -> tuple[list[int], list[int], Floats, Floats, list[int]]:
-    """Every ramp that leaves a pure sample at each end, in order of its middle.
-
-    Return their starts, ends, centred shapes of unit length and margins, and where each middle's ramps begin.
-    """
+def _ramps_within(length: int) -> tuple[Ints, Ints, Ints]:
+    """The start, end and middle of every ramp that leaves a pure sample at each end, in order of its middle."""
     starts, ends = (gaps + 1 for gaps in np.triu_indices(length - 1))
     order = np.argsort(starts + ends, kind="stable")
-    starts, ends = starts[order], ends[order]
-    shapes = _blend(np.arange(length), starts[:, None], ends[:, None])
-    shapes -= shapes.mean(axis=1, keepdims=True)
-    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
-    first_with_middle = ((starts + ends) // 2).searchsorted(np.arange(length + 1))
-    return (
-        starts.tolist(),
-        ends.tolist(),
-        shapes,
-        _RAMP_MARGIN * (ends - starts).clip(0, _FEWEST_BLENDED) / _FEWEST_BLENDED,
-        first_with_middle.tolist(),
-    )
-
-
-def _blend(rows: Ints, start: Ints, end: Ints) -> Floats:
-    """Each row's share of the lower rock."""
-    shares: Floats = ((rows - start + 1) / (end - start + 1)).clip(0, 1)
-    return shares
+    return starts[order], ends[order], (starts + ends)[order] // 2

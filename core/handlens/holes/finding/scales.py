@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from handlens.arrays import Floats, Ints
 from handlens.holes.finding import quadrants
-from handlens.holes.finding.metric import Embedding, embed
+from handlens.holes.finding.metric import Components, Embedding, embed, principal_components
 from handlens.holes.finding.placing import place
 from handlens.holes.finding.ramps import Ramp
 from handlens.holes.finding.selection import select
@@ -30,7 +30,12 @@ class Samples:
 
     shapes: Shapes
     depth_m: Floats
-    points: Floats  # whitened by the steps between neighbours
+    components: Components
+
+    @property
+    def points(self) -> Floats:
+        """The samples, whitened by the steps between neighbours."""
+        return self.components.points
 
     def cell_starts(self, cell_m: float) -> Ints:
         """The first sample of each cell. A sample that is `cell_m` or more below the last always starts one."""
@@ -64,7 +69,8 @@ def search_at(samples: Samples, cell_m: float, *, pairs_are_units: bool = False)
     starts = samples.cell_starts(cell_m)
     counts = np.diff(starts, append=len(samples.depth_m))
     shapes, centres = (samples.shapes, samples.points) if counts.max() == 1 else _pooled(samples, starts, counts)
-    stray, embedding = embed(shapes, counts >= _POOLED_SAMPLES, pairs_are_units)
+    components = samples.components if shapes is samples.shapes else principal_components(shapes)
+    stray, embedding = embed(shapes, components, counts >= _POOLED_SAMPLES, pairs_are_units)
     profile = quadrants.profile(embedding.points, quadrants.FINE)
     found = select(embedding, profile)
     cells = np.column_stack([starts, starts + counts])[~stray]

@@ -39,7 +39,7 @@ class ContactSearch:
     range_nm: tuple[float, float] | None
     candidates: list[Contact]  # in order of depth
     profile_depth_m: Floats
-    profiles: dict[str, Floats]  # the scan at each of those depths, by the name of its weights or threshold
+    find_profiles: Callable[[], dict[str, Floats]] = field(repr=False)
     rows: Ints  # the intervals that have a usable spectrum of rock
     matrices: Callable[[], Matrices] = field(repr=False)
     strays: Ints = field(default_factory=lambda: np.zeros(0, int))  # those of `rows` that are unlike their neighbours
@@ -49,6 +49,11 @@ class ContactSearch:
     # The same search without some intervals, by reason. The paper's method has none, since it stays as published.
     without: "Callable[[dict[str, Ints]], ContactSearch] | None" = field(default=None, repr=False)
     condition: Condition | None = field(default=None, repr=False)  # of every usable spectrum, if it was measured
+
+    @cached_property
+    def profiles(self) -> dict[str, Floats]:
+        """The scan at each of `profile_depth_m`, by the name of its weights or threshold."""
+        return self.find_profiles()
 
     @cached_property
     def is_rock(self) -> Bools:

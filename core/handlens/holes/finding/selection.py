@@ -12,7 +12,7 @@ from handlens.arrays import Floats, Ints
 from handlens.holes.finding import quadrants
 from handlens.holes.finding.metric import Embedding
 from handlens.holes.finding.persistence import variance_inflation
-from handlens.holes.finding.ramps import FIT_REACH, Ramp, fit_ramp
+from handlens.holes.finding.ramps import FIT_REACH, Ramp, fit_ramps
 from handlens.holes.finding.ranking import lowest_locally
 from handlens.holes.finding.staircases import joined
 
@@ -69,7 +69,7 @@ class _Peaks:
         self._precision = np.zeros((len(gaps), components, components))
         self._scanned = np.zeros((len(gaps), 3), int)
         self._inflation: Floats = np.ones(len(embedding.points))
-        self._fitted: dict[tuple[int, int, int], Ramp] = {}  # fitting takes most of a long hole's time
+        self._fitted: dict[tuple[int, int, int], Ramp] = {}  # by top, gap and base
         self._ramp_at: dict[int, Ramp] = {}
         self._rescan()
 
@@ -102,18 +102,27 @@ class _Peaks:
         self._rescan()
 
     def ramps(self) -> list[Ramp]:
-        edges = [0, *self._gaps.tolist(), len(self._embedding.points)]
-        for place, whitening in enumerate(np.linalg.cholesky(self._precision), 1):
-            above, gap, below = edges[place - 1 : place + 2]
-            top, base = max(above, gap - FIT_REACH), min(below, gap + FIT_REACH)
-            if (top, gap, base) not in self._fitted:
-                earliest = max(gap - _FURTHEST_MOVE, above + _THINNEST_UNIT)
-                latest = min(gap + _FURTHEST_MOVE, below - _THINNEST_UNIT)
-                points = self._embedding.points[top:base] @ whitening
-                self._fitted[top, gap, base] = fit_ramp(points, top, earliest, latest)
-            ramp = self._fitted[top, gap, base]
-            edges[place], self._ramp_at[ramp.gap] = ramp.gap, ramp
-        return [self._ramp_at[gap] for gap in edges[1:-1]]
+        """Fit each peak below the contact that was fitted above it, which a few rounds for all at once settle."""
+        gaps, whitenings = self._gaps, np.linalg.cholesky(self._precision)
+        edges = np.concatenate([[0], gaps, [len(self._embedding.points)]])
+        aboves, belows = edges[:-2], edges[2:]
+        bases, latest = np.minimum(belows, gaps + FIT_REACH), np.minimum(gaps + _FURTHEST_MOVE, belows - _THINNEST_UNIT)
+        found = dict(self._fitted)
+        while True:
+            tops = np.maximum(aboves, gaps - FIT_REACH)
+            windows = list(zip(tops.tolist(), gaps.tolist(), bases.tolist(), strict=True))
+            if stale := [place for place, window in enumerate(windows) if window not in found]:
+                earliest = np.maximum(gaps - _FURTHEST_MOVE, aboves + _THINNEST_UNIT)
+                stretches, middles = np.array([tops, bases]).T[stale], np.array([earliest, latest]).T[stale]
+                fitted = fit_ramps(self._embedding.points, whitenings[stale], stretches, middles)
+                found.update(zip((windows[place] for place in stale), fitted, strict=True))
+            ramps = [found[window] for window in windows]
+            moved = np.array([0, *(ramp.gap for ramp in ramps)])[:-1]
+            if (moved == aboves).all():
+                self._fitted.update(zip(windows, ramps, strict=True))
+                self._ramp_at |= {ramp.gap: ramp for ramp in ramps}
+                return ramps
+            aboves = moved
 
     def _rescan(self) -> None:
         gaps, reach = self._gaps, quadrants.TESTING[2]
