@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import openpyxl
 import pytest
 
 import handlens
@@ -236,6 +237,16 @@ def test_duplicates_are_found_in_a_folders_table_of_depths(tmp_path):
     for source in (tmp_path, tmp_path / "depths.csv"):
         (row,) = rows_of(judged(source), "qc_duplicates.csv")
         assert (row["hole"], row["from_m"], row["agreement"]) == (tmp_path.name, "0", "same minerals")
+
+
+def test_a_workbooks_sheets_are_its_holes(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, name, rock in ((book.active, "DH1", MICA), (book.create_sheet(), "DH2", CHLORITE)):
+        sheet.title = name
+        for row in (["from", "to", "role", *NM], [0, 1, "", *seen(MICA)], [0, 1, "duplicate", *seen(rock)]):
+            sheet.append(row)
+    book.save(tmp_path / "holes.xlsx")
+    assert spans(judged(tmp_path / "holes.xlsx")) == [("DH2", 0, 1)]
 
 
 def test_levelling_makes_other_rocks_agree_within_a_nanometre(tmp_path):

@@ -18,6 +18,8 @@ ORIGIN_M = (480_000.0, 7_300_000.0)
 _AXIS_EAST_M, _AXIS_NORTH_M = -10.0, 20.0
 # How far each shell reaches from the system's axis.
 _SHELLS_M = {"advanced argillic": 42.0, "phyllic": 135.0, "chlorite-sericite": 185.0, "propylitic": math.inf}
+# Any rock has up to this much of these, which is too little to be named.
+_TRACES = {"opal": 0.02, "calcite": 0.03, "gypsum": 0.01, "goethite": 0.1, "pyroxene": 0.04, "olivine": 0.04}
 _LIFT_DEG_PER_M, _TURN_DEG_PER_M = 0.03, 0.04
 
 
@@ -94,11 +96,12 @@ def rock(point: Point, random: np.random.Generator) -> Rock:
         "chlorite-sericite": {"muscovite": 0.45, "illite": 0.25, "chlorite": 0.45},
         "propylitic": {"chlorite": 0.55, "epidote": 0.15},
     }[zone(point)]
-    amounts: Floats = random.lognormal(0, 0.1) * random.lognormal(0, 0.06, len(strengths))
+    amounts: Floats = random.uniform(0.94, 1.06) * random.uniform(0.95, 1.05, len(strengths))
+    traces = {name: random.uniform(0, most) for name, most in _TRACES.items()}
     return Rock(
-        {name: strength * amount for (name, strength), amount in zip(strengths.items(), amounts, strict=True)},
-        mica_shift_nm=0.13 * (min(_from_axis_m(point), 200) - 55) + random.normal(0, 0.5),
-        brightness=0.6 * random.lognormal(0, 0.07),
+        traces | {name: strength * amount for (name, strength), amount in zip(strengths.items(), amounts, strict=True)},
+        mica_shift_nm=0.13 * (min(_from_axis_m(point), 200) - 55) + random.uniform(-0.8, 0.8),
+        brightness=random.uniform(0.53, 0.67),
     )
 
 

@@ -133,9 +133,10 @@ def _read(path: Path, identify: Identify, options: ReadOptions, depths: Path | N
 
 def _drop_practice(sources: Sequence[Source]) -> list[str]:
     """Leave simulated controls out where there are real scans, which must never be levelled to a simulator."""
-    if not any(source.real_instruments for source in sources):
+    real = {name for source in sources for name in source.real_instruments}
+    real |= {one.taken.run.instrument for source in sources for one in source.standards if not one.taken.simulated}
+    if not real:
         return []
-    real = set[str]().union(*(source.real_instruments for source in sources))
     before = sum(len(source.pairs) + len(source.standards) + len(source.checks) for source in sources)
     for source in sources:
         source.pairs = [pair for pair in source.pairs if not pair.duplicate.taken.simulated]

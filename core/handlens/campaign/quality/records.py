@@ -13,7 +13,6 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.calibration.wavelength import WavelengthCalibration
-from handlens.grades import instruments
 from handlens.holes.describing.mineralogy import Identify, identify_all
 from handlens.identification.answer import Answer
 from handlens.spectra.place import Place
@@ -111,7 +110,7 @@ class Source:
 def instrument_label(name: str, wavelength_nm: Floats) -> str:
     """An instrument's model and serial number or, where a file gives neither, a description of its bands."""
     known = " ".join(word for word in name.split() if word != "unknown")
-    return known or str(instruments.Source.of("", wavelength_nm))
+    return known or f"Unnamed ({wavelength_nm.size} bands, {wavelength_nm[0]:.0f}-{wavelength_nm[-1]:.0f} nm)"
 
 
 def bare_name(sample: str | None) -> str:

@@ -126,7 +126,8 @@ def _deepest_band(scans: Sequence[Standard]) -> tuple[str, Floats]:
     It has no name if there is none.
     """
     spectra, reach_nm = [one.spectrum for one in scans], _FLANK_NM + _FURTHEST_NM
-    deepest, found = SHALLOWEST_BAND, ("", np.empty(0))
+    deepest = SHALLOWEST_BAND
+    found: tuple[str, Floats] = "", np.empty(0)
     for name in _STEADY_BANDS:
         grid_nm = shared_grid(spectra, WINDOWS_NM[name][0] - reach_nm, WINDOWS_NM[name][1] + reach_nm)
         if grid_nm.size >= _NARROWEST_NM + 2 * _FURTHEST_NM:
