@@ -11,6 +11,8 @@ from PIL import Image
 from handlens.plots.palette import Pixels
 from handlens.plots.track_kinds import Photos
 
+_OVERVIEW_PIXELS = 64  # a side of the small copy from which a long hole's many strips are drawn
+
 
 class StripFile(NamedTuple):
     """A picture whose top is up-hole, and which never changes. `edges_m` are the depths at even steps down it."""
@@ -21,6 +23,8 @@ class StripFile(NamedTuple):
 
 def photos(strips: Sequence[StripFile]) -> Photos:
     """Where strips overlap, the later one is shown."""
+    for strip in strips:
+        _overview(strip.file)  # now, and not on the thread that draws
     return Photos("Tray", "photo", 0.9, partial(_draw, strips))
 
 
@@ -38,9 +42,19 @@ def _draw(strips: Sequence[StripFile], top_m: float, base_m: float, width: int, 
 
 @lru_cache(maxsize=512)
 def _resized(file: Path, width: int, length: int) -> Pixels:
+    picture = _overview(file) if length <= _OVERVIEW_PIXELS else _read(file, (width, length))
+    return np.asarray(picture.resize((width, length), Image.Resampling.BILINEAR))
+
+
+@lru_cache(maxsize=3000)
+def _overview(file: Path) -> Image.Image:
+    return _read(file, (_OVERVIEW_PIXELS, _OVERVIEW_PIXELS))
+
+
+def _read(file: Path, size: tuple[int, int]) -> Image.Image:
     try:
         with Image.open(file) as picture:
-            picture.draft("RGB", (width, length))
-            return np.asarray(picture.resize((width, length), Image.Resampling.BILINEAR).convert("RGBA"))
+            picture.draft("RGB", size)
+            return picture.resize(size, Image.Resampling.BILINEAR).convert("RGBA")
     except OSError:  # a lost or damaged photograph leaves a blank, and the rest of the log can be used
-        return np.zeros((length, width, 4), np.uint8)
+        return Image.new("RGBA", size)
