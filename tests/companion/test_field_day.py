@@ -113,7 +113,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
 
         tablet.go("Hole")
         tablet.tap_row(app.hole.list, 0)
-        tablet.tap("Name", "Saprolite", "Save", "Export", "Domain table", "Strip log", "Results table")
+        tablet.tap("Name", "Saprolite", "Export", "Domain table", "Strip log", "Results table")
         tablet.sees("Saved 12 scans")
         [table], [picture], [results] = (
             app.services.export_folder.glob(f"*{end}") for end in ("domains.csv", ".png", "results.csv")
