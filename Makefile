@@ -6,13 +6,16 @@ PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 # The link's interruptions start dozens of processes, and `make test` has run them.
 DEVICE_TESTS := $(PARALLEL) hw_tests --ignore hw_tests/link/test_interruptions.py
 
-.PHONY: demo app test lint bench soak screenshots test-arm test-old-runtime test-boot
+.PHONY: demo app campaign test lint bench soak screenshots test-arm test-old-runtime test-boot
 
 demo: .venv/base.stamp
 	$(BIN)/handlens demo
 
 app: .venv/app.stamp
 	$(BIN)/handlens-app --demo
+
+campaign: .venv/base.stamp
+	$(BIN)/handlens campaign --demo --out build/campaign
 
 test: .venv/dev.stamp
 	$(BIN)/pytest $(PARALLEL)

@@ -132,9 +132,13 @@ class Campaign:
         doubts = [
             Rescan(one.hole or "", one.from_m, one.to_m, one.sample or "", one.reason) for one in self.quality.doubted
         ]
-        return doubts + [
-            Rescan(hole.name, one.from_m, one.to_m, "", one.text) for hole in self.holes for one in hole.log.faults
-        ]
+        faults: dict[tuple[str, float, float], Rescan] = {}
+        for hole in self.holes:
+            for one in hole.log.faults:
+                # One reason is enough to send a geologist back to a depth.
+                depths = hole.name, one.from_m, one.to_m
+                faults.setdefault(depths, Rescan(*depths, "", one.text))
+        return [*doubts, *faults.values()]
 
 
 def assemble(

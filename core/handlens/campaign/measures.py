@@ -1,5 +1,6 @@
 """Answers as columns of numbers, for drawing; and levelling their indices in the tables."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -49,5 +50,5 @@ def write_levelled(
         heading = INDEX_PREFIX + name
         for row, value in zip(rows, indices[name].tolist(), strict=True):
             if heading in row:
-                row |= {heading: f"{value:.5g}", heading + RAW_SUFFIX: row[heading]}
+                row |= {heading: f"{value:.5g}" if math.isfinite(value) else "", heading + RAW_SUFFIX: row[heading]}
     return replace(raw, indices=indices)
