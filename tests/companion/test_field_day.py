@@ -152,6 +152,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
                 client.unpair()
             tablet.sees("Pair again")
             tablet.go("Connect")
+            tablet.pause(0.2)  # for the message about the white to move off the button
             tablet.tap("Forget", "Forget")
             tablet.sees("Not paired")
             tablet.sees("12 scans, 1 hole")

@@ -123,7 +123,7 @@ class TriggerCard(Card):
             self._waiting = False
             self.ask_for("")
             if tells:
-                self.services.messages.say(". ".join([state.title, *state.text.splitlines()[:2]]))
+                self.services.messages.say(" ".join(map(sentence, [state.title, *state.text.splitlines()[:2]])))
 
         def failed(problem: str) -> None:
             self._waiting = False
