@@ -66,9 +66,11 @@ screenshots: .venv/dev.stamp
 	scripts/setup.sh app,dev,device,train
 	touch $@ .venv/app.stamp .venv/base.stamp .venv/device.stamp
 
+# Bytecode is the same on every processor, and compiling it under emulation is slow.
 test-arm: build/arm64/ready.stamp
-	$(BIN)/python scripts/compare_answers.py build/arm64/bin/python
+	/usr/bin/python3.11 -m compileall -q core device soak
 	build/arm64/bin/python -m pytest $(DEVICE_TESTS) -m "not mdns"
+	$(BIN)/python scripts/compare_answers.py build/arm64/bin/python
 
 test-old-runtime: build/old-runtime/ready.stamp
 	$(BIN)/python scripts/compare_answers.py build/old-runtime/bin/python

@@ -65,7 +65,10 @@ def test_a_rehearsal_on_a_terminal_writes_only_in_its_data_folder_and_reports_to
                 read_to(process, shown)
                 os.write(keyboard, typed.encode())
             read_to(process, "Shutting down")
-        assert [systemd.recv(99), systemd.recv(99).split()[0]] == [b"READY=1", b"WATCHDOG=1"]
+        # A slow start asks for more time first.
+        while (message := systemd.recv(99)) != b"READY=1":
+            assert b"EXTEND_TIMEOUT_USEC" in message
+        assert systemd.recv(99).split()[0] == b"WATCHDOG=1"
     os.close(keyboard)
     os.close(terminal)
     assert (process.returncode, list(elsewhere.iterdir())) == (POWER_OFF_STATUS, [])
