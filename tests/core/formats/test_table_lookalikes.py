@@ -263,14 +263,22 @@ def test_spaces_may_line_up_names_of_several_words(save):
         f"{name:<18}" + "".join(f"{value:8}" for value in values) + "\n"
         for name, values in zip(("Sample name", *names), (NM, A, B), strict=True)
     )
-    for text in (across, columns("   ".join(["Wavelength (nm)", *names]), NM, A, B, separator="     ")):
+    for text in (
+        across,
+        across.replace(" ", "\xa0", 14),
+        columns("   ".join(["Wavelength (nm)", *names]), NM, A, B, separator="     "),
+    ):
         spectra = handlens.read(save(text))
         assert (spectra.ids, spectra.reflectance) == (names, pytest.approx(SPECTRA))
 
 
-def test_a_relab_table_needs_no_count(save):
+@pytest.mark.parametrize("newline", ["\n", "\r"])
+def test_a_relab_table_needs_no_count(save, newline):
     text = (CASES / "relab_footer_refused.tab").read_text().split("\n", 1)[1] + " 30 0\n"
-    whole, spectra = handlens.read(CASES / "relab_footer_refused.tab"), handlens.read(save(text, "x1ab01.txt"))
+    whole, spectra = (
+        handlens.read(CASES / "relab_footer_refused.tab"),
+        handlens.read(save(text.replace("\n", newline), "x1ab01.txt")),
+    )
     assert np.array_equal(spectra.reflectance, whole.reflectance)
     assert "white clay" in spectra.details[0].note
 

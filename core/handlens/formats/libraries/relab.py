@@ -11,7 +11,7 @@ from handlens.formats.options import ReadOptions
 from handlens.formats.raw import Raw
 from handlens.formats.tables import layout
 
-START = rb"(?:\d{1,6}[ \t]*\r?\n[ \t]*)?\d[\d.]*(?:[ \t]+-?[\d.]+){1,2}[ \t]*\r?\n"
+START = rb"(?:\d{1,6}[ \t]*(?:\r\n?|\n)[ \t]*)?\d[\d.]*(?:[ \t]+-?[\d.]+){1,2}[ \t]*[\r\n]"
 _ROW = re.compile(r"[ \t]*\d[\d.]*(?:[ \t]+[-+.\dEe]+){1,2}\s*")
 _OWN_NAME = re.compile(r"\.ASC\b")
 _MOST_NUMBERED_NOTES = 4

@@ -23,7 +23,7 @@ def with_labels_quoted(blocks: Iterator[str]) -> Iterator[str]:
 def _cells(line: str) -> list[str]:
     """Part a line at its wide gaps, and between numbers, which may fill their columns."""
     cells: list[str] = []
-    for cell in _GAP.split(line.strip()):
+    for cell in _GAP.split(line.replace("\xa0", " ").strip()):
         words = cell.split(" ")
         cells += words if all(map(is_number, words)) else [cell]
     return cells

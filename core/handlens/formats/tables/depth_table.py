@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from handlens.errors import InputError
 from handlens.formats.delimited import TITLE_ROWS, Row, Table, cell_of, has_decimal_commas, is_number
+from handlens.formats.labels import names_a_summary
 from handlens.formats.tables.depth_columns import NO_DEPTHS, DepthColumns, as_depth_header, is_comment
+from handlens.formats.tables.depth_units import METRES_PER, plain_label, unit_stated_in
 from handlens.formats.tables.opening import tables_headed
 
 LARGEST_DEPTH_TABLE_BYTES = 100_000_000
@@ -35,16 +37,29 @@ def depth_tables(file: Path, sheet: str | None = None, *, one_end: bool = False)
 def _read(table: Table, one_end: bool) -> DepthTable:
     columns, below = _find_columns(table.rows(), one_end)
     rows: list[Row] = []
-    next_hole = None
+    next_hole = no_thickness = None
     for row in below:
         if not columns.is_remark(row):
             if next_hole:
                 raise InputError(f"line {next_hole} starts another hole; name the holes in a column, hole_id")
+            if no_thickness:
+                raise InputError(f"line {no_thickness}: the thickness is missing, so no depth below it is known")
             rows.append(_with_last_words_joined(row, columns) if table.separator == " " else row)
+        elif _is_a_unit_without_thickness(row, columns):
+            no_thickness = no_thickness or row.line
         elif rows:
             columns.check_remark(row)
             next_hole = row.line if columns.starts_a_hole(row) else next_hole
     return DepthTable(columns, rows)
+
+
+def _is_a_unit_without_thickness(row: Row, columns: DepthColumns) -> bool:
+    """Whether a remark in a log of thicknesses alone has the form of a unit of rock."""
+    if columns.role != "length" or row.cells == columns.header.cells or is_comment(row) or columns.starts_a_hole(row):
+        return False
+    gives_the_unit = plain_label(cell_of(row, columns.depths[0][0])) in METRES_PER
+    is_wide = len(row.cells) >= len(columns.header.cells) - 1
+    return is_wide and not (gives_the_unit or names_a_summary(row.cells[0]) or unit_stated_in([row]))
 
 
 def _with_last_words_joined(row: Row, columns: DepthColumns) -> Row:
