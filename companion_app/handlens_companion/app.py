@@ -85,9 +85,7 @@ class HandlensApp(App):
 
     def run(self) -> None:
         ExceptionManager.add_handler(CarryOn())
-        self.bind(on_start=lambda _: fill_screen())
-        # Once the loop runs, it ends between frames: an exception could strike in the middle of an edit.
-        Clock.schedule_once(lambda _: signal.signal(signal.SIGTERM, lambda *_: setattr(EventLoop, "quit", True)))
+        EventLoop.bind(on_start=self._loop_started)
         try:
             super().run()
         finally:
@@ -155,6 +153,11 @@ class HandlensApp(App):
     def edited(self) -> None:
         self.services.link.sync_soon()
         self.screen.refresh()
+
+    def _loop_started(self, _: object) -> None:
+        # From now on it ends between frames: an exception could strike in the middle of an edit.
+        signal.signal(signal.SIGTERM, lambda *_: setattr(EventLoop, "quit", True))
+        fill_screen()
 
     def _press_tab(self, tab: str) -> None:
         self.open_files() if tab == "Open" else self.go(tab)
