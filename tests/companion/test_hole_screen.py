@@ -150,10 +150,10 @@ def test_the_smallest_window_keeps_the_log_and_reaches_every_track(tablet, size)
 
     Window.size, hole = size, tablet.app.hole
     tablet.go("Hole")
-    seen = set()
-    for page in range(1, (pages := hole.chart.pages) + 1):
-        seen |= {lane.name for lane in hole.chart.lanes}
+    seen, pages = {lane.name for lane in hole.chart.lanes}, hole.chart.pages
+    for page in range(1, pages):
         tablet.tap(f"{page}/{pages}")
+        seen |= {lane.name for lane in hole.chart.lanes}
     assert seen >= {*hole.sheet.shown, "Domains"}
     for step in ("List", 1, "Next", "Name", "Soil"):
         tablet.tap(step) if isinstance(step, str) else tablet.tap_row(hole.list, step)
