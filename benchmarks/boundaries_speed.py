@@ -1,6 +1,6 @@
 """Time and memory of the scan and the command, on simulated holes of 514 bands.
 
-OPENBLAS_NUM_THREADS=1 python benchmarks/boundaries_speed.py [--longest 100000]
+OPENBLAS_NUM_THREADS=1 python -m benchmarks.boundaries_speed [--longest 100000]
 
 Memory is the peak of a process of its own, spectra included. It is read on Linux only.
 """
@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from process_usage import usage_of
+from benchmarks.process_usage import usage_of
 
 from handlens.simulation.band_table import synthesise
 
@@ -25,12 +25,12 @@ SCAN = (
 )
 
 
-def simulate(samples: int) -> np.ndarray:
+def simulate(samples: int, wavelength_nm: np.ndarray) -> np.ndarray:
     """Units of 4-15 samples."""
     rng = np.random.default_rng(samples)
     blends = np.repeat(rng.dirichlet(np.full(5, 0.6), samples), rng.integers(4, 16, samples), axis=0)[:samples]
     amounts = rng.gamma(blends * 80 + 0.05)
-    spectra = amounts / amounts.sum(axis=1, keepdims=True) @ np.log([synthesise(m, WAVELENGTH_NM) for m in MINERALS])
+    spectra = amounts / amounts.sum(axis=1, keepdims=True) @ np.log([synthesise(m, wavelength_nm) for m in MINERALS])
     for spectrum in np.exp(spectra, out=spectra):
         spectrum += rng.normal(0, 0.002, spectrum.size)
     return spectra
@@ -62,7 +62,7 @@ def main() -> None:
     for samples in (count for count in (1000, 10_000, 100_000) if count <= options.longest):
         print(f"{samples:,} samples")
         with tempfile.TemporaryDirectory() as folder:
-            report_processes(simulate(samples), Path(folder))
+            report_processes(simulate(samples, WAVELENGTH_NM), Path(folder))
 
 
 if __name__ == "__main__":

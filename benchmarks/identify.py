@@ -23,7 +23,6 @@ from handlens.simulation.band_table import materials, synthesise
 GRIDS_NM = {
     "250 bands": np.arange(1000.0, 2495, 6),
     "512 bands": np.linspace(900, 2497, 512),
-    "1401 bands": np.arange(1000.0, 2401),
     "2151 bands": np.arange(350.0, 2501),
 }
 
@@ -47,22 +46,31 @@ def best_seconds(*jobs, rounds=5):
     return times.min(axis=0)
 
 
-def time_library(name, wavelength_nm):
+def spectral_python(wavelength_nm):
+    """The peer, as a function of (n, bands) spectra."""
     references = remove_continuum(rocks(wavelength_nm, 192), wavelength_nm)
+    return lambda spectra: spectral.spectral_angles(remove_continuum(spectra, wavelength_nm)[None], references).argmin(
+        2
+    )
 
-    def peer(spectra):
-        return spectral.spectral_angles(remove_continuum(spectra, wavelength_nm)[None], references).argmin(axis=2)
 
-    few, many = rocks(wavelength_nm, 200), rocks(wavelength_nm, 10_000)
+def time_library(name, wavelength_nm):
+    peer = spectral_python(wavelength_nm)
+    few, many = rocks(wavelength_nm, 100), rocks(wavelength_nm, 10_000)
     singly = best_seconds(
         lambda: [handlens.identify(wavelength_nm, spectrum) for spectrum in few],
-        lambda: [peer(spectrum[None]) for spectrum in few],
-        lambda: [answer.to_dict() for answer in handlens.identify(wavelength_nm, few)],
+        lambda: [handlens.identify(wavelength_nm, spectrum).to_dict() for spectrum in few],
+        rounds=3,
     )
-    batched = best_seconds(lambda: handlens.identify(wavelength_nm, many), lambda: peer(many), rounds=2)
+    batched = best_seconds(
+        lambda: handlens.identify(wavelength_nm, many),
+        lambda: peer(many),
+        lambda: [answer.to_row() for answer in handlens.identify(wavelength_nm, many)],
+        rounds=2,
+    )
     print(
         f"{name:12}",
-        *(f"{1e6 * seconds:14.0f}" for seconds in (*singly[:2] / len(few), *batched / len(many), singly[2] / len(few))),
+        *(f"{1e6 * seconds:14.0f}" for seconds in (*singly / len(few), *batched / len(many))),
     )
 
 
@@ -86,7 +94,7 @@ def time_command():
 if __name__ == "__main__":
     print(
         f"{'µs/spectrum':12}",
-        *(f"{title:>14}" for title in ("one", "peer, one", "10,000", "peer, 10,000", "with evidence")),
+        *(f"{title:>14}" for title in ("one", "one, whole", "10,000", "peer, 10,000", "10,000 rows")),
     )
     for grid in GRIDS_NM.items():
         time_library(*grid)
