@@ -1,6 +1,8 @@
 """Reading a text file within the size limits, and comparing words as a search does."""
 
 import re
+from codecs import BOM_UTF8
+import string
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +15,7 @@ LARGEST_STREAM_BYTES = 200_000_000_000
 _LONGEST_LINE = 50_000_000
 # What Excel and Notepad write. One accent among numbers is too little to tell other code pages from these.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_PLAIN_BYTES = string.printable.encode()  # which leave nothing to detect
 _BYTES_EXAMINED = 32_000_000
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans("øłđ\u0131", "oldi")  # whose marks Unicode does not part from the letter
@@ -31,6 +34,8 @@ def check_size(size_bytes: int, largest_bytes: int) -> None:
 
 def encoding_of(data: bytes) -> str:
     """Name the encoding of a file that starts with these bytes."""
+    if not data.removeprefix(BOM_UTF8).translate(None, _PLAIN_BYTES):
+        return "utf-8-sig"
     import chardet  # which takes 27 MB that the handheld does not have to spare
 
     encoding = chardet.detect(data, max_bytes=_BYTES_EXAMINED, include_encodings=_ENCODINGS)["encoding"]

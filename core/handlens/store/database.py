@@ -47,6 +47,8 @@ def connect(path: Path) -> sqlite3.Connection:
             connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")
             # Or a sort would write outside the store's folder, which may be the only writable one.
             connection.execute("PRAGMA temp_store = MEMORY")
+            # In kB. The system caches the file too, and a handheld holds two connections open all day.
+            connection.execute("PRAGMA cache_size = -256")
             if format_of(connection, path) != FORMAT_VERSION:
                 with transaction(connection):
                     _bring_up_to_date(connection, path)

@@ -250,7 +250,7 @@ def _weighing(fitted: bytes, owners: tuple[str, ...], wet: bool, noise: float) -
 
 
 # Each takes 0.4 MB. A handheld has no room for the many kinds of rock that recur throughout a file.
-_weighing_for_a_scan, _weighing_for_a_file = lru_cache(5)(_weighing), lru_cache(160)(_weighing)
+_weighing_for_a_scan, _weighing_for_a_file = lru_cache(4)(_weighing), lru_cache(160)(_weighing)
 
 
 def _noise_factor(owners: tuple[str, ...], fitted: bytes, noise: float, wet: bool) -> Floats:
