@@ -1,9 +1,9 @@
 """Reading a text file within the size limits, and comparing words as a search does."""
 
 import re
-from codecs import BOM_UTF8
 import string
 import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from handlens.spectra.collection import Details, Spectra
 
 # Another process takes most of a second to start.
-_SPECTRA_BEFORE_SHARING = 2500
+_LONG_SPECTRA, _LONG_BYTES = 2500, 30_000_000
 _Block = tuple[list[str], "Spectra"]  # with each spectrum's file
 _Answered = tuple[str, "Details", "Answer"]
 _Answering = Callable[["Spectra"], "Answers"]
@@ -113,20 +113,27 @@ def _output_kind(out: Path | None, as_json: bool, as_csv: bool) -> str | None:
 def _worded(
     batch: Batch, answer: _Answering, word: _Wording[_Words], *, shares: bool, prints: bool
 ) -> Iterator[_Words]:
-    """Answer and word a batch in order. One that `shares` its work uses the other cores, if it turns out long."""
-    job, blocks, count = partial(_worded_block, answer, word), _blocks(batch), 0
+    """Answer and word a batch in order. One that `shares` its work may use the other cores."""
+    job, blocks = partial(_worded_block, answer, word), _blocks(batch)
     with progress("spectra", prints=prints) as advance:
-        for done in map(job, blocks):
+        for done in _shared_if_long(job, blocks, batch) if shares else map(job, blocks):
             yield from done
             advance(len(done))
-            if shares and (count := count + len(done)) >= _SPECTRA_BEFORE_SHARING:
-                break
-        if following := next(blocks, None):
+
+
+def _shared_if_long(
+    job: Callable[[_Block], list[_Words]], blocks: Iterator[_Block], batch: Batch
+) -> Iterator[list[_Words]]:
+    """Do the job for each block, on all cores once the size of the files or the count of spectra shows it to pay."""
+    is_long, count = sum(file.stat().st_size for file in batch.inputs() if file.is_file()) > _LONG_BYTES, 0
+    for block in blocks:
+        if is_long or count >= _LONG_SPECTRA:
             from handlens.cli.other_cores import map_on_all_cores
 
-            for done in map_on_all_cores(job, chain([following], blocks)):
-                yield from done
-                advance(len(done))
+            yield from map_on_all_cores(job, chain([block], blocks))
+        else:
+            yield (done := job(block))
+            count += len(done)
 
 
 def _blocks(batch: Batch) -> Iterator[_Block]:

@@ -82,13 +82,14 @@ class Results:
         if self._kind == "jsonl":
             return json.dumps({**answer.to_dict(), **fields}), {}
         own = fields.get("columns", {}) | ({"set_aside": fields["set_aside"]} if "set_aside" in fields else {})
-        values, places = {"simulated": False, **answer.to_row(), **fields}, self._places
+        values, places = {"simulated": False, **answer.to_row()}, self._places
+        values |= {name: "; ".join(value) if isinstance(value, list) else value for name, value in fields.items()}
         if self._kind == "geojson":
-            return {name: _joined(values.get(name)) for name in places}, own
+            return {name: values.get(name) for name in places}, own
         cells = [""] * len(places)
         for name, value in values.items():
-            if value not in (None, "") and name in places:
-                cells[places[name]] = as_cell(_joined(value))
+            if value != "" and name in places:
+                cells[places[name]] = as_cell(value)
         return _csv_line(cells).removesuffix(_LINE_END), own
 
     def write(self, lines: Iterable[Line], file: TextIO, *, own_columns: bool = False) -> int:
@@ -117,10 +118,6 @@ class Results:
             return _write_geojson(rows, file)
         file.write(_csv_line(map(as_text, [*self._places, *headings.values()])))
         return _write_lines((text + _own_cells(own, headings) for text, own in lines), file)
-
-
-def _joined(value: object) -> object:
-    return "; ".join(value) if isinstance(value, list) else value
 
 
 def _own_cells(own: dict[str, str], headings: dict[str, str]) -> str:

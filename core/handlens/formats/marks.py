@@ -44,5 +44,5 @@ def unmarked(name: str, details: Details = NO_DETAILS) -> tuple[str, Details]:
 
 def set_aside_by(cells: Iterable[str]) -> str:
     """The reason for setting a spectrum aside that these cells of standing or role give, or an empty text."""
-    words = {_ROLE_OF_WORD.get(word, word) for word in (re.sub(r"[\W_]", "", cell.lower()) for cell in cells)}
+    words = {_ROLE_OF_WORD.get(word, word) for word in (re.sub(r"[\W_]", "", cell.lower()) for cell in cells if cell)}
     return next((word for word in SET_ASIDE if word in words), "")

@@ -58,7 +58,7 @@ class _Claims(NamedTuple):
     leads: Bools
 
     def only(self, wanted: Ints | Bools) -> "_Claims":
-        return _Claims(*(column[wanted] for column in self))
+        return _Claims._make(column[wanted] for column in self)
 
 
 class Judge:

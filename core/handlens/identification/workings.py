@@ -100,21 +100,12 @@ class Block:
 
     @cached_property
     def indices(self) -> list[Scalars]:
-        scalars, own = [Scalars() for _ in self.verdicts], self.setting.indices
         rocks = [self._rock(verdict) for verdict in self.verdicts]
-        if rows := self._identified:
-            for row, found in zip(rows, measure_scalars([rocks[row] for row in rows], self._scans), strict=True):
-                scalars[row] = found
-        if own:
-            rows = []
-            for row, verdict in enumerate(self.verdicts):
-                if verdict.status in _UNUSABLE:
-                    reason = f"the scan is {verdict.status.replace('_', ' ')}"
-                    scalars[row].withhold(reason, *(key for index in own for key in index.keys))
-                else:
-                    rows.append(row)
-            usable = [scalars[row] for row in rows], [rocks[row] for row in rows]
-            measure_own(*usable, own, self.wavelength_nm, self.reflectance[rows], self._error_nm)
+        shown = [rock for rock in rocks if rock.minerals]
+        measured = iter(measure_scalars(shown, self._scans) if shown else ())
+        scalars = [next(measured) if rock.minerals else Scalars() for rock in rocks]
+        if self.setting.indices:
+            self._add_own_indices(scalars, rocks)
         return scalars
 
     @cached_property
@@ -145,6 +136,17 @@ class Block:
     @property
     def _error_nm(self) -> float:
         return max(self.setting.wavelength_error_nm or 0, _BEST_CALIBRATION_NM)
+
+    def _add_own_indices(self, scalars: list[Scalars], rocks: list[Rock]) -> None:
+        own, rows = self.setting.indices, []
+        for row, verdict in enumerate(self.verdicts):
+            if verdict.status in _UNUSABLE:
+                reason = f"the scan is {verdict.status.replace('_', ' ')}"
+                scalars[row].withhold(reason, *(key for index in own for key in index.keys))
+            else:
+                rows.append(row)
+        usable = [scalars[row] for row in rows], [rocks[row] for row in rows]
+        measure_own(*usable, own, self.wavelength_nm, self.reflectance[rows], self._error_nm)
 
     def _rock(self, verdict: Verdict) -> Rock:
         classes = self.setting.classes

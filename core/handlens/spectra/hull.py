@@ -14,7 +14,7 @@ from handlens.errors import InputError
 # Rows are stacked with growing offsets, which costs precision; this many keeps the error near 1e-12.
 _ROWS_PER_REGRESSION = 256
 # Up to this width, and from this many rows for each band, walking along all the hulls at once is the quicker way.
-_MOST_BANDS_WALKED, _LEAST_ROWS_PER_BAND = 48, 24
+_MOST_BANDS_WALKED, _LEAST_ROWS_PER_BAND = 48, 12
 _SMALLEST_FLOAT = np.finfo(float).tiny
 
 

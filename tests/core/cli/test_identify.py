@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -87,3 +88,16 @@ def test_a_plot_is_drawn_and_not_overwritten_unasked(chips, tmp_path):
     assert "--overwrite" in handlens("identify", chips, "--plot", plot).stderr
     assert handlens("identify", chips, "--plot", tmp_path / "evidence.pdf").returncode == 0
     assert b"/Count 3" in (tmp_path / "evidence.pdf").read_bytes()
+
+
+def test_a_long_file_is_shared_among_processes_and_keeps_its_order(tmp_path):
+    rocks = [",".join(map("{:.3f}".format, synthesise(name, NM))) for name in ("calcite", "leaf", "talc")]
+    lines = [f"id,Au,{','.join(map(str, NM))}", *(f"s{row},{row},{rocks[row % 3]}" for row in range(4200))]
+    (tmp_path / "rows.csv").write_text("\n".join(lines))
+    (tmp_path / "own.csv").write_text(handlens("indices").stdout)
+    done = handlens("identify", tmp_path / "rows.csv", "--csv", "--indices", tmp_path / "own.csv")
+    assert (done.returncode, done.stderr) == (0, "")
+    rows = list(csv.DictReader(done.stdout.splitlines()))
+    assert [(row.pop("id"), row.pop("Au")) for row in rows] == [(f"s{row}", str(row)) for row in range(4200)]
+    assert [row["mineral_1"] for row in rows[:3]] == ["calcite", "", "talc"]
+    assert rows == rows[:3] * 1400

@@ -23,6 +23,14 @@ def test_equals_spectral_python(seed, bands, rows, even):
     assert np.abs(hull_quotient(wavelength_nm, spectra) - expected).max() < 1e-9
 
 
+@given(seed=st.integers(0, 10**6), bands=st.integers(2, 48))
+def test_many_narrow_windows_get_the_hulls_that_each_gets_alone(seed, bands):
+    rng = np.random.default_rng(seed)
+    wavelength_nm, spectra = 1000 + np.cumsum(rng.uniform(0.01, 12, bands)), rng.uniform(0.01, 1, (600, bands))
+    alone = [hull_quotient(wavelength_nm, spectrum) for spectrum in spectra[:10]]
+    assert np.abs(hull_quotient(wavelength_nm, spectra)[:10] - alone).max() < 1e-9
+
+
 @pytest.mark.parametrize("instrument", ["ASDNG", "BECK"])
 def test_equals_spectral_python_on_real_spectra(usgs_zip, instrument):
     with UsgsLibrary(usgs_zip) as library:

@@ -17,7 +17,7 @@ _INDICES_OF_GROUP = {"kaolin": add_kaolin_indices, "white mica": add_maturity}
 
 
 def measure_scalars(rocks: Sequence[Rock], scans: Scans) -> list[Scalars]:
-    """The indices of each rock, in the order of its minerals, from its row of the scans."""
+    """The indices of each rock, from its row of the scans. Each rock has minerals, whose order its indices keep."""
     owners = [Owner(row, rock, mineral) for row, rock in enumerate(rocks) for mineral in rock.minerals]
     by_band: dict[str, list[Owner]] = defaultdict(list)
     for owner in owners:
@@ -28,10 +28,13 @@ def measure_scalars(rocks: Sequence[Rock], scans: Scans) -> list[Scalars]:
     for group, add_indices in _INDICES_OF_GROUP.items():
         if members := [owner for owner in owners if owner.mineral.group == group]:
             add_indices(Owners(members, scans))
-    scalars = [Scalars() for _ in rocks]
+    scalars: list[Scalars] = []
     for owner in owners:
         _add_class(owner)
-        scalars[owner.row].update(owner.scalars)
+        if owner.row == len(scalars):
+            scalars.append(owner.scalars)
+        else:
+            scalars[-1].update(owner.scalars)
     add_water(scalars, rocks, scans)
     return scalars
 

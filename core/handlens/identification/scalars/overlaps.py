@@ -8,9 +8,10 @@ thus seen by the bands that the owner lacks, and its curve tells what it adds un
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache, partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dpotrf, dtrtrs
 from scipy.optimize import nnls
@@ -56,7 +57,7 @@ _MORE_VARIED = {"chlorite": 3.0, "hornblende": 1.7, "serpentine": 1.5}
 # What is expected of a neighbour's strength before the fit: none unless it is named.
 _UNNAMED_SPREAD, _NAMED_SPREAD = 0.3, 0.5
 _LEAST_SIGNAL_TO_NOISE = 1.0
-_FITS_PER_STEP, _FEWEST_IN_A_FILE = 64, 4
+_FITS_PER_STEP, _FEWEST_IN_A_FILE = 128, 4
 # Keeps the fit solvable where a material has no band in the fitted range.
 _RIDGE = 1e-8
 
@@ -201,7 +202,7 @@ def _normal_equations(runs: Sequence[tuple[_Weighing, int]], absorption: Floats,
     return np.concatenate(products), np.take_along_axis(np.concatenate(overlaps), curves, axis=1)
 
 
-def _not_negative(products: Floats, overlaps: Floats) -> Floats:
+def _not_negative(products: NDArray[Any], overlaps: NDArray[Any]) -> Floats:
     """Solve normal equations for amounts of zero or more. LAPACK is called directly: scipy's checks take longer."""
     factor, failed = dpotrf(products)
     assert not failed, "the ridge keeps the products positive definite"
