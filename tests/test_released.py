@@ -14,6 +14,7 @@ import pytest
 from tests.core.store.stores import flip_within, run, zero_page
 from tests.manual import ROOT
 
+from handlens.holes.collar import Collar
 from handlens.holes.decisions import Decisions
 from handlens.link.client import Client
 from handlens.link.keyring import Keyring
@@ -21,7 +22,7 @@ from handlens.link.practice import simulated_handheld
 from handlens.link.sync import sync
 from handlens.store import hole_work
 from handlens.store.hole_work import HoleKey
-from handlens.store.holes import stored_hole
+from handlens.store.holes import set_header, stored_hole
 from handlens.store.repair import check, damage_in, repair
 from handlens.store.scans import ScanStore
 from handlens_device.settings.reading import read_settings
@@ -128,10 +129,11 @@ def test_stores_settings_and_pairings_open_whole_and_go_on(released, files):
     assert read_settings(files / "settings").logging.sample_prefix == "S"
     [paired] = Keyring(files / "paired").handhelds()
     with simulated_handheld(files / "handheld") as handheld, ScanStore(files / "tablet.sqlite") as store:
+        set_header(store, HoleKey("DH001", True), Collar(412_645, 7_358_730), "A. Rojas")
         with Client(replace(paired, address=handheld.address)) as client:
             synced = sync(client, store)
-            assert (synced.scans, synced.edits_sent, client.state().next_place) == (0, 3, "DH001 6-7 m")
-        # The handheld now holds contacts, which a client of the release must not be sent.
+            assert (synced.scans, synced.edits_sent, client.state().next_place) == (0, 5, "DH001 6-7 m")
+        # The handheld now holds contacts and a collar, which a client of the release must not be sent.
         assert released[1](SYNC_AGAIN, files, handheld.address) == "6\n"
 
 
