@@ -9,7 +9,7 @@ from .fieldwork import add_hole, add_traverse
 
 @pytest.fixture(scope="session")
 def stocked_store(tmp_path_factory):
-    """21 spot samples from two days ago, then the hole RC1, whose contacts are at 10, 22, 31, 44 and 50 m."""
+    """21 hand samples from two days ago, then the hole RC1, whose contacts are at 10, 22, 31, 44 and 50 m."""
     path = tmp_path_factory.mktemp("stock") / "scans.sqlite"
     with ScanStore(path) as store:
         add_traverse(store, 21)

@@ -77,7 +77,7 @@ def add_estimates(store, hole):
 
 
 def add_traverse(store, count, *, hours_ago=48.0):
-    """Spot samples around a centre of alteration, whose minerals change outwards. Return the scans' ids."""
+    """Hand samples around a centre of alteration, whose minerals change outwards. Return the scans' ids."""
     rng, ids = np.random.default_rng(1), []
     zones = [
         {"alunite": 1},

@@ -1,4 +1,4 @@
-"""A simulated handheld with some spot samples taken and a hole half scanned, paired with an empty tablet."""
+"""A simulated handheld with some hand samples taken and a hole half scanned, paired with an empty tablet."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from handlens.link.pairing import pair
 from handlens.link.practice import SimulatedHandheld, simulated_handheld
 
 HOLE = "DH001"
-_SPOTS, _SCANNED_M, _TRAY_M = 14, 36, 12
+_SAMPLES, _SCANNED_M, _TRAY_M = 14, 36, 12
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def demo_handheld(folder: Path, keyring: Keyring) -> Iterator[SimulatedHandheld]
             client.give_time()
             client.take_references()
             client.check_wavelengths()
-            for _ in range(_SPOTS):
+            for _ in range(_SAMPLES):
                 client.scan()
             client.set_hole(HOLE, 0, interval_m=1, tray_m=_TRAY_M)
             for _ in range(_SCANNED_M):

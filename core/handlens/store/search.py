@@ -65,7 +65,7 @@ class Search:
 
     words: str = ""  # each is in its name, hole, note, tags or minerals, or is depths that it reaches
     mineral: str | None = None  # or a group. Minerals that the geologist confirmed take the place of the model's
-    hole: str | None = None  # "" for spot samples
+    hole: str | None = None  # "" for hand samples
     sample: str | None = None  # part of a name
     from_m: float | None = None  # with to_m, the intervals that reach between them
     to_m: float | None = None
