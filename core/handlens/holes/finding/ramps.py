@@ -10,6 +10,7 @@ from handlens.arrays import Floats, Ints
 FIT_REACH = 16  # how many samples on each side of a contact are fitted
 # Longer stretches are pooled down to this many points, so that a fit takes a bounded time.
 _MOST_POINTS = 40
+_FITS_PER_STEP = 128
 # One blended sample is what a sharp contact inside an interval gives.
 _FEWEST_BLENDED = 2
 # In squared standard errors: how much better a ramp must fit than a step, and how much worse a rival position may.
@@ -55,9 +56,13 @@ def fit_ramps(points: Floats, whitenings: Floats, stretches: Ints, middles: Ints
 
     `middles` are the (k, 2) gaps between which each ramp's middle must lie.
     """
-    tops, lengths = stretches[:, :1], stretches[:, 1] - stretches[:, 0]
-    whitened = points.take(tops + np.arange(lengths.max()), axis=0, mode="clip") @ whitenings
-    return _as_ramps(tops[..., None] + _best_fits(whitened, lengths, middles - tops))
+    ramps = []
+    for start in range(0, len(stretches), _FITS_PER_STEP):
+        step = slice(start, start + _FITS_PER_STEP)
+        tops, lengths = stretches[step, :1], stretches[step, 1] - stretches[step, 0]
+        whitened = points.take(tops + np.arange(lengths.max()), axis=0, mode="clip") @ whitenings[step]
+        ramps += _as_ramps(tops[..., None] + _best_fits(whitened, lengths, middles[step] - tops))
+    return ramps
 
 
 def _best_fits(points: Floats, lengths: Ints, middles: Ints) -> Ints:
