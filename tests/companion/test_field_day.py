@@ -127,7 +127,7 @@ def test_a_day_with_a_handheld(open_tablet, tmp_path):
         assert "Ridge 1" in results.read_text()
         with Image.open(picture) as image:
             kaolin, white_mica = (0x56, 0xB4, 0xE9), (0xF0, 0xE4, 0x42)
-            column = [image.getpixel((image.width // 12, y))[:3] for y in range(image.height)]
+            column = [image.getpixel((image.width // 8, y))[:3] for y in range(image.height)]
         assert column.index(kaolin) < column.index(white_mica)
 
         tablet.go("Connect")

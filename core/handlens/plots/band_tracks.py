@@ -13,6 +13,7 @@ from handlens.plots.track_kinds import Curve, Graph
 from handlens.spectra.bands import covers
 
 _CLEAR_DEPTH = 0.02
+_LEAST_SPAN_NM = 10  # or noise would fill the track, and look like a trend
 _WORTH_ONCE_SHOWN = 0.4  # of a contact that one track already explains
 _WORTH_OF_WATER = 0.3  # moisture alters it too
 
@@ -32,9 +33,10 @@ def band_tracks(search: ContactSearch) -> dict[Measure, Graph]:
         if (clear := depth >= _CLEAR_DEPTH).any():
             depths = Curve("", palette.INDIGO, depth, hole.middle_m[rows])
             positions = Curve("", palette.BLUE, position_nm[clear], hole.middle_m[rows[clear]])
+            around_nm = tuple(np.median(positions.values) + np.array([-_LEAST_SPAN_NM, _LEAST_SPAN_NM]) / 2)
             title = band[0].upper() + band[1:]
             graphs[Measure(band, "depth")] = Graph(title, "band depth", 1.4, [depths], False, 2, (0,))
-            graphs[Measure(band, "position")] = Graph(title, "position, nm", 1.4, [positions], False, 0)
+            graphs[Measure(band, "position")] = Graph(title, "position, nm", 1.4, [positions], False, 0, around_nm)
     return graphs
 
 
