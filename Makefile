@@ -45,6 +45,7 @@ soak: .venv/dev.stamp
 screenshots: .venv/dev.stamp
 	$(BIN)/python -m screenshots.handheld build/screenshots
 	$(BIN)/python -m screenshots.tablet build/screenshots
+	$(BIN)/python -m screenshots.campaign build/screenshots
 
 .venv/peers.stamp: benchmarks/peers.txt | .venv/dev.stamp
 	$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/peers.txt
