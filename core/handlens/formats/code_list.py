@@ -11,6 +11,7 @@ from handlens.formats.tables.headed import HeadedTable, read_headed
 from handlens.holes.codes import UnitCode
 
 MOST_CODES = 5000
+_SHEETS = "code|legend", "lith"
 _ROLES = {
     "code": (
         "code|c[oó]digo",
@@ -31,7 +32,7 @@ def read_code_list(file: Path) -> list[UnitCode]:
     A colour is a name, #rrggbb, three numbers up to 255, or the columns red, green and blue.
     """
     try:
-        table = read_headed(file, _ROLES, [{"code"}], "a list of codes needs a column headed code", "code|lith|legend")
+        table = read_headed(file, _ROLES, [{"code"}], "a list of codes needs a column headed code", _SHEETS)
         codes: dict[str, UnitCode] = {}
         for row in table.rows:
             if not (name := table.text(row, "code")):

@@ -11,6 +11,7 @@ from handlens.campaign.sections import choose_sections
 from handlens.campaign.traces import trace_of
 from handlens.errors import InputError
 from handlens.formats.code_list import read_code_list
+from handlens.formats.holes.assay_table import read_assay_table
 from handlens.formats.holes.collars import Station, read_collars, read_surveys
 from handlens.holes.codes import UnitCode
 from handlens.holes.collar import Collar
@@ -33,6 +34,9 @@ def saved(tmp_path):
         'Hole ID,MGA94_North,MGA94_East,RL (m),Dip,Azimuth,Max Depth\nDH1,"7,100,200","512,340.5",412.25,60,450,120',
         "HoleID\tEast\tNorth\tRL\tAzimuth\tZenith\tTotal_Depth_cm\nDH1\t512340.5\t7100200\t412.25\t90°\t30\t12000",
         "hole,x,y,z,az,inclination,depth\n,m,m,m,deg,deg,cm\nDH1,512340.5,7100200,412.25,-270,-60,12000\nTotal,,,,,,1",
+        "Hole_ID,Orig_East,Orig_North,NAT_East,NAT_North,NAT_RL,Max_Depth,Azimuth (True),Dip_down\n"
+        "DH1,1,2,512340.5,7100200,412.25,120,90,60",
+        "hole;GDA94_E;GDA94_N;AHD;azi;dip;depth;units\nDH1;512340,5;7.100.200;412,25;90;-60;12000;cm",
     ],
 )
 def test_collars_are_read_however_they_are_spelled(saved, text):
@@ -49,6 +53,12 @@ def test_collars_are_read_however_they_are_spelled(saved, text):
         ("hole,east,north,azimuth,dip\nDH1,1,2,-60,270", "swapped"),
         ("hole,MGA_East,Local_East,north\nDH1,1,2,3", "could both be the easting"),
         ("hole,lat,lon\nDH1,120,-30", "not a latitude"),
+        ("hole,MGA_E,MGA_N,Local_East,Local_North\nDH1,1,2,3,4", "could both be the easting"),
+        ("hole,x,y\nDH1,117.12345,-30.12345", "look like degrees"),
+        ("hole,east_ft,north_ft,elev\nDH1,1,2,3", "'elev' could be in feet or metres"),
+        ("All units in feet\nhole,east,north,depth\nDH1,1,2,3", "'east', 'north' could be in feet"),
+        ("hole,east,north,azi_mag,dip\nDH1,1,2,90,-60", "magnetic north"),
+        ("hole,east,north,azi,dip\nU1,1,2,90,20\nU2,1,2,90,30\nU3,1,2,90,-15", "dip_down if"),
     ],
 )
 def test_unclear_collars_are_refused_with_the_cause(saved, text, cause):
@@ -60,6 +70,31 @@ def test_a_collar_without_a_position_or_with_two_is_left_out_with_a_line(saved):
     found = read_collars(saved("hole,east,north,rl\nA1,1,2,3\nA2,,,\nA3,1,2,3\nA3,9,2,3\nA1,1,2,3"))
     assert list(found.by_hole) == ["A1"]
     assert ["A2" in found.notes[0], "A3 has two collars" in found.notes[1]] == [True, True]
+
+
+def test_the_placeholders_of_databases_are_no_positions(saved):
+    found = read_collars(saved("hole,east,north,rl\nA1,500000,7000000,-9999\nA2,0,0,0\nA3,-9999,-9999,3"))
+    assert {hole: row.has_elevation for hole, row in found.by_hole.items()} == {"A1": False}
+
+
+def test_feet_are_converted_and_never_taken_for_metres(saved):
+    found = read_collars(saved("hole,East (US ft),North (US ft),Elev (ft amsl)\nA1,3937000,0,1000"))
+    collar = found.by_hole["A1"].collar
+    assert (collar.easting_m, collar.elevation_m, found.has_feet) == (pytest.approx(1_200_000, abs=0.01), 304.8, True)
+    by_hole = read_surveys(saved("hole,depth,azi,dip,units\nA1,100,0,-60,ft\nA2,100,0,-60,m")).by_hole
+    assert [stations[0].depth_m for stations in by_hole.values()] == [30.48, 100]
+    with pytest.raises(InputError, match="the collars have feet"):
+        read_surveys(saved("hole,depth,azi,dip\nA1,100,0,-60"), beside_feet=True)
+
+
+def test_a_much_surveyed_up_hole_does_not_turn_the_others_over(saved):
+    found = read_surveys(saved("hole,depth,azi,dip\nU1,0,0,30\nU1,9,0,30\nD1,0,0,-60"))
+    assert [stations[0].dip_deg for stations in found.by_hole.values()] == [30, -60]
+
+
+def test_a_survey_that_was_replaced_is_not_mixed_with_its_successor(saved):
+    found = read_surveys(saved("HOLEID,DEPTH,AZIMUTH,DIP,PRIORITY\nA,0,9,-60,2\nA,0,5,-61,1\nB,,,,\n,30,7,-50,2"))
+    assert found.by_hole == {"A": [Station(0, 5, -61)], "B": [Station(30, 7, -50)]}
 
 
 def test_surveys_are_sorted_converted_and_cleared_of_repeats(saved):
@@ -124,6 +159,26 @@ def test_names_match_across_spellings_but_never_by_guess():
         "Collars: took dh 1 as DH001.",
         "Collars: no scans match DH003A. If DH003A is DH003, give both one name.",
     ]
+
+
+def test_two_handhelds_holes_of_one_name_get_no_collar_by_guess():
+    scanned = ["DH1@3f2a", "DH1@9c1b", "DH2@3f2a"]
+    assert by_scanned_hole({"DH1": 1, "DH2": 2}, scanned, "Collars", notes := []) == {"DH2@3f2a": 2}
+    assert "join or rename" in notes[0]
+
+
+def test_standards_duplicates_and_resplit_composites_are_not_averaged_into_assays(saved):
+    rows = "0,2,comp,9", "0,1,RC,1", "1,2,RC,3", "1,2,DUP,5", "1,2,CRM,900", "2,4,comp,7", "2,3,RC,7"
+    assays = read_assay_table(saved("\n".join(["from,to,Sample_Type,Au", *rows])))[None]
+    overlaps = Overlaps(np.arange(4.0), np.arange(1.0, 5), assays.from_m, assays.to_m)
+    assert overlaps.mean(assays.values["Au"]).tolist() == [1, 3, 7, 7]
+    with pytest.raises(InputError, match="several elements"):
+        read_assay_table(saved("from,to,element,value\n0,1,Au,1\n0,1,Cu,900"))
+
+
+def test_a_point_parts_thousands_among_decimal_commas(saved):
+    assays = read_assay_table(saved("from;to;Cu ppm\n0;1,5;1.200\n1,5;3;0,25"))[None]
+    assert assays.values["Cu ppm"].tolist() == [1200, 0.25]
 
 
 def test_assays_are_averaged_by_length_where_they_cover_half_of_an_interval():

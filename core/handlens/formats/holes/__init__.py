@@ -72,11 +72,14 @@ def source_in(folder: Path) -> Path:
     """The table of depths, or else the TSG data set, that a folder holds."""
     files = sorted(folder.iterdir())
     tables = [file for file in files if file.name.lower() in DEPTH_TABLE_NAMES]
-    # The thermal and mid-infrared pairs are other sensors' views of the same hole.
-    data_sets = [f for f in files if f.suffix.lower() == ".tsg" and not f.stem.lower().endswith(("_tir", "_mir"))]
-    if len(sources := tables or data_sets) != 1:
+    if len(sources := tables or list(filter(is_data_set, files))) != 1:
         raise InputError("a folder needs one table of depths, named depths.csv or given with --depths")
     return sources[0]
+
+
+def is_data_set(file: Path) -> bool:
+    """Whether a file heads a TSG data set. The thermal and mid-infrared ones are other views of the same hole."""
+    return file.suffix.lower() == ".tsg" and not file.stem.lower().endswith(("_tir", "_mir"))
 
 
 def is_store(file: Path) -> bool:

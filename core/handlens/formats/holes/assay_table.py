@@ -21,6 +21,8 @@ _BOOKKEEPING = re.compile(
     r"(?:samp(?:le)?|batch|job|lab|tray|box|bag)(?:id|no|nr|number|name|code)?|id|no|.*(?:date|time)|(?:interval|length|"
     r"thickness|width)m?|east(?:ing)?m?|north(?:ing)?m?|rl|elev(?:ation)?m?|[xz]|dip|az(?:i|imuth)?"
 )
+_KIND_OF_SAMPLE = re.compile("(?:samp(?:le)?|qa|qc|qaqc)?(?:type|category)|qa?qc|role")
+_CONTROL = re.compile("std|standard|crm|blank|blk|(?:f|field|lab|pulp|coarse)?dup(?:licate)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class HoleAssays:
 
 
 def read_assay_table(file: Path) -> dict[str | None, HoleAssays]:
-    """Read a table's assays by hole, which is None if it names none. Standards and blanks have no depth, and no row."""
+    """Read a table's assays by hole, which is None if it names none. Standards, blanks and duplicates get no row."""
     try:
         tables = depth_tables(file)
         sheets = [sheet for sheet in tables if re.search("assay|geochem|xrf", sheet, re.I)] or list(tables)
@@ -59,12 +61,24 @@ def numbers_in(heading: str, cells: Sequence[tuple[int, str]], commas: str | Non
         raise InputError(f"under {heading[:40]!r}, {error}") from error
 
 
+def _is_control(kind: str) -> bool:
+    """Whether a row is a standard, blank or duplicate, which databases list at the depths of a sample."""
+    return _CONTROL.fullmatch(plain_label(kind)) is not None
+
+
 def _by_hole(table: DepthTable) -> dict[str | None, HoleAssays]:
     columns, rows = table
     if (at := columns.hole) is not None:
         named = zip(rows, filled_down(table.cells(at)), strict=True)
         rows = [Row(row.line, [*row.cells[:at], name, *row.cells[at + 1 :]]) for row, name in named]
-    rows = [row for row in rows if columns.has_depth(row)]
+    labels = columns.others()
+    kinds = [at for at, label in labels.items() if _KIND_OF_SAMPLE.fullmatch(label)]
+    rows = [row for row in rows if columns.has_depth(row) and not any(_is_control(cell_of(row, at)) for at in kinds)]
+    for at in (at for at, label in labels.items() if label in ("element", "analyte")):
+        if len({cell_of(row, at) for row in rows}) > 1:
+            raise InputError(
+                f"the rows are of several elements, under {columns.header.cells[at]!r}; give each a column"
+            )
     places = [columns.place(row) for row in rows]
     pairs_m = np.array([place[1:] for place in places]).reshape(-1, 2)
     if not (pairs_m[:, 1] > pairs_m[:, 0]).any():

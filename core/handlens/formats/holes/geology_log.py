@@ -40,6 +40,7 @@ def read_geology_log(file: Path) -> list[LoggedUnit]:
         # A workbook may have sheets of assays and surveys too, or a sheet for each hole.
         best = min(map(_preference, tables.values()))
         tables = {sheet: table for sheet, table in tables.items() if _preference(table) == best}
+        tables = {sheet: table for sheet, table in tables.items() if re.search("lith|geol", sheet, re.I)} or tables
         las = is_las(head_of(file))
         units = [
             replace(unit, hole=unit.hole or (sheet if len(tables) > 1 else None))

@@ -1,5 +1,6 @@
 """Small tables whose columns are known by their headings, such as collars, surveys and lists of codes."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from handlens.formats.tables.depth_units import plain_label
 from handlens.formats.tables.opening import tables_headed
 
 LARGEST_HEADED_TABLE_BYTES = 50_000_000
+_CODE_FOR_BLANK = re.compile(r"-9{3,}(?:[.,](?:0+|9+|25))?")  # as databases write it
 # Each role's headings as plain labels, with the preferred spellings first.
 Roles = Mapping[str, Sequence[str]]
 
@@ -42,7 +44,8 @@ class HeadedTable:
 
     def number(self, row: Row, role: str) -> float:
         """A row's number for a role, or NaN. One such as 512,340 is read as the table's other numbers show."""
-        cell = self.text(row, role).removesuffix("°")
+        if _CODE_FOR_BLANK.fullmatch(cell := self.text(row, role).removesuffix("°")):
+            return math.nan
         for mark in (mark for mark in ",." if is_grouped_whole(cell, mark)):
             if cell.count(mark) > 1 or mark == self._thousands_mark:
                 return to_number(cell.replace(mark, ""), row.line)
@@ -56,16 +59,20 @@ class HeadedTable:
     @cached_property
     def _thousands_mark(self) -> str:
         """The mark that is beyond doubt not the table's decimal mark, or ""."""
-        if has_decimal_commas(self.rows):
+        cells = [cell for row in self.rows for cell in row.cells]
+        if has_decimal_commas(self.rows) or any(
+            re.fullmatch(r"\s*-?[1-9]\d{0,2}(\.\d{3}){2}\s*", one) for one in cells
+        ):
             return "."
-        cells = (cell for row in self.rows for cell in row.cells)
         return "," if any(re.fullmatch(r"\s*-?\d{1,3}(,\d{3})+(,\d{3}|\.\d+)\s*", cell) for cell in cells) else ""
 
 
-def read_headed(file: Path, roles: Roles, needed: Sequence[set[str]], lacking: str, sheet_like: str) -> HeadedTable:
+def read_headed(
+    file: Path, roles: Roles, needed: Sequence[set[str]], lacking: str, sheets_like: Sequence[str]
+) -> HeadedTable:
     """Read the table that has a column for every role in one of the `needed` sets, or else fail with `lacking`.
 
-    Of several such sheets in a workbook, the one whose name matches `sheet_like` is taken.
+    Of several such sheets in a workbook, the one whose name matches the earliest of `sheets_like` is taken.
     """
 
     def is_header(row: Row) -> bool:
@@ -74,7 +81,8 @@ def read_headed(file: Path, roles: Roles, needed: Sequence[set[str]], lacking: s
         return any(wanted <= found for wanted in needed)
 
     tables = tables_headed(file, is_header, LARGEST_HEADED_TABLE_BYTES)
-    sheets = [sheet for sheet in tables if re.search(sheet_like, sheet, re.I)] or list(tables)
+    named = ([sheet for sheet in tables if re.search(pattern, sheet, re.I)] for pattern in sheets_like)
+    sheets = next(filter(None, named), list(tables))
     if len(sheets) > 1:
         raise InputError(f"the sheets {sheets[0]!r} and {sheets[1]!r} could both be the table; save it by itself")
     rows, titles = (tables[sheets[0]].rows() if sheets else iter(())), list[Row]()
