@@ -13,7 +13,7 @@ from handlens.arrays import Floats
 from handlens.campaign.logged_hole import NO_DOMAIN, LoggedHole
 from handlens.campaign.matching import by_scanned_hole, listed
 from handlens.campaign.overlaps import Overlaps
-from handlens.campaign.placing import Placing, place
+from handlens.campaign.placing import BEYOND_THE_END, Placing, place
 from handlens.campaign.quality import Quality
 from handlens.campaign.surface import Surface
 from handlens.campaign.traces import Trace
@@ -44,9 +44,10 @@ def read_side_tables(
     logs = defaultdict[str | None, list[LoggedUnit]](list)
     for unit in read_geology_log(geology) if geology else ():
         logs[unit.hole].append(unit)
+    of_collars = read_collars(collars) if collars else Collars()
     return SideTables(
-        read_collars(collars) if collars else Collars(),
-        read_surveys(surveys) if surveys else Surveys(),
+        of_collars,
+        read_surveys(surveys, beside_feet=of_collars.has_feet) if surveys else Surveys(),
         read_assay_table(assays) if assays else {},
         dict(logs),
         read_code_list(codes) if codes else [],
@@ -170,8 +171,17 @@ def assemble(
         )
         for hole, own in zip(holes, units.of, strict=True)
     ]
+    if beyond := [one.name for one in joined if _is_assayed_beyond_its_end(one)]:
+        notes.append(
+            f"The assays of {listed(beyond)} go beyond the drilled depth; if they are in feet, head them from_ft."
+        )
     notes += _about_units(joined, units, tables.codes, names or {})
     return Campaign(joined, units, surface, placing, quality, notes + quality.notes)
+
+
+def _is_assayed_beyond_its_end(hole: CampaignHole) -> bool:
+    drilled_m = hole.collar_row and hole.collar_row.depth_m
+    return bool(hole.assays and drilled_m and hole.assays.to_m.max() > BEYOND_THE_END * drilled_m)
 
 
 def _about_units(holes: list[CampaignHole], units: Units, codes: list[UnitCode], names: Mapping[str, str]) -> list[str]:

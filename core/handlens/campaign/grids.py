@@ -1,5 +1,6 @@
 """Map grids: checking the user's, and bringing positions into it. pyproj is slow to import, so it waits for a need."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,8 @@ if TYPE_CHECKING:
 
 def checked_grid(text: str) -> str:
     """A grid as it was typed, or with EPSG: before a bare number."""
-    grid_title(grid := f"EPSG:{text}" if text.isdigit() else text.strip())
+    code = re.fullmatch(r"(?:EPSG[: ]*)?(\d+)", text.strip(), re.I)
+    grid_title(grid := f"EPSG:{code[1]}" if code else text.strip())
     return grid
 
 
@@ -28,6 +30,14 @@ def grid_title(grid: str) -> str:
     if not system.is_projected or system.axis_info[0].unit_conversion_factor != 1:
         raise InputError(f"{system.name} is not a map grid in metres; give one that is, such as EPSG:28350")
     return system.name
+
+
+def is_convertible(grid: str) -> bool:
+    """Whether a collar's grid is the code of a map projection in metres. Any other text only names a local grid."""
+    try:
+        return bool(re.fullmatch(r"EPSG:\d+", grid) and grid_title(grid))
+    except InputError:
+        return False
 
 
 def utm_grid(longitude_deg: float, latitude_deg: float) -> str:

@@ -1,17 +1,21 @@
 """Logging every hole of a campaign's sources, on all of the computer's cores."""
 
+import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
 
 from handlens.campaign.logged_hole import LoggedHole, Method, log_for_campaign
 from handlens.errors import HandlensError, describe_error
-from handlens.formats.holes import open_holes
+from handlens.formats.holes import is_store, open_holes
 from handlens.formats.options import ReadOptions
 from handlens.holes.hole import Hole
+from handlens.store.repair import despite_damage
+from handlens.store.scans import ScanStore
 
 # It is told how many holes are done, and how many there are thought to be.
 Progress = Callable[[int, int], object]
@@ -38,8 +42,7 @@ def log_holes(
         found.failures.append(result) if isinstance(result, str) else found.holes.append(result)
         progress(done := done + 1, expected)
 
-    # Processes start only when they are first given work. A forked one would inherit the runtime's threads.
-    with ProcessPoolExecutor(workers, get_context("spawn"), _Worker.start, (method,)) as pool:
+    with _pool(workers, method) as pool:
         expected = 0
         for label, load, expected in _tasks(sources, options, found.failures):
             if not waiting and (workers == 1 or expected <= _HOLES_BEFORE_WORKERS):
@@ -53,12 +56,28 @@ def log_holes(
     return found
 
 
+@contextmanager
+def _pool(workers: int, method: Method) -> Iterator[ProcessPoolExecutor]:
+    # Processes start only when they are first given work. A forked one would inherit the runtime's threads.
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _Worker.start, (method,))
+    try:
+        yield pool
+    except BrokenExecutor as error:
+        raise HandlensError(
+            "a process that logs holes was ended, perhaps for lack of memory; nothing was written"
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def _tasks(sources: Sequence[Path], options: ReadOptions, failures: list[str]) -> Iterator[tuple[str, _Load, int]]:
     """Yield each hole's label and loader, and the number of holes if each source still to be opened has one."""
     names = dict[str, Path]()
     for place, source in enumerate(sources, 1):
         try:
-            holes = deque(open_holes(source, options=options))
+            # A store may hold only surface samples.
+            is_empty = is_store(source) and not despite_damage(source, ScanStore.hole_names, lambda _: None)
+            holes = deque(() if is_empty else open_holes(source, options=options))
         except HandlensError as error:
             failures.append(describe_error(error))
             continue
@@ -86,6 +105,8 @@ class _Worker:
 
     @classmethod
     def start(cls, method: Method) -> None:
+        # Ctrl-C reaches every process, and the main one answers for all.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         cls.method = method
 
     @classmethod

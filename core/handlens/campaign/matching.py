@@ -10,6 +10,7 @@ from handlens.formats.name_keys import hole_key
 
 _Value = TypeVar("_Value")
 _MOST_LISTED, _MOST_COMPARED = 8, 200
+_STORE_MARK = re.compile("@[0-9a-f-]{4,}$")  # which keeps apart two handhelds' holes of one name
 
 
 def listed(names: Sequence[str]) -> str:
@@ -26,7 +27,7 @@ def by_scanned_hole(
     """
     rows: dict[str, _Value] = {}
     for name, value in table.items():
-        if name is None and len(scanned) > 1:
+        if name is None and len(scanned) != 1:
             notes.append(f"{title} names no hole, so it is not used; add a column hole_id.")
         else:
             rows[name or scanned[0]] = value
@@ -38,7 +39,9 @@ def by_scanned_hole(
             matched[names[0]] = rows.pop(others[0])
             respelled.append(f"{others[0]} as {names[0]}")
         elif others:
-            notes.append(f"{title}: {listed(others)} could be {listed(names)}; spell each hole one way to use them.")
+            namesakes = all(map(_STORE_MARK.search, names))
+            remedy = "join or rename the scanned holes" if namesakes else "spell each hole one way"
+            notes.append(f"{title}: {listed(others)} could be {listed(names)}; {remedy} to use them.")
             for other in others:
                 del rows[other]
     if respelled:
@@ -54,5 +57,5 @@ def by_scanned_hole(
 def _by_key(names: Sequence[str]) -> dict[str, list[str]]:
     by_key = defaultdict[str, list[str]](list)
     for name in names:
-        by_key[re.sub(r"(?<!\d)0+(?=\d)", "", hole_key(name))].append(name)
+        by_key[re.sub(r"(?<!\d)0+(?=\d)", "", hole_key(_STORE_MARK.sub("", name)))].append(name)
     return by_key

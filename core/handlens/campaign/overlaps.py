@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from handlens.arrays import Floats, Ints
+from handlens.arrays import Bools, Floats, Ints
 
 _LEAST_COVER = 0.5
 _TOUCHING_M = 1e-6
@@ -23,14 +23,27 @@ class Overlaps:
         tops_m = np.maximum(from_m[self._target], source_from_m[self._source])
         self._shared_m = np.minimum(to_m[self._target], source_to_m[self._source]) - tops_m
         self._lengths_m = to_m - from_m
+        self._source_from_m, self._source_to_m = source_from_m, source_to_m
 
     def mean(self, values: Floats) -> Floats:
         """Each target's mean by length, or NaN where less than half of it has a value."""
-        known, count = np.isfinite(values)[self._source], len(self._lengths_m)
+        known, count = self._without_composites(np.isfinite(values))[self._source], len(self._lengths_m)
         covered_m = np.bincount(self._target, self._shared_m * known, count)
-        sums = np.bincount(self._target, self._shared_m * np.nan_to_num(values)[self._source], count)
+        sums = np.bincount(self._target, self._shared_m * known * np.nan_to_num(values)[self._source], count)
         means: Floats = sums / np.where(covered_m >= _LEAST_COVER * self._lengths_m - _TOUCHING_M, covered_m, np.nan)
         return means
+
+    def _without_composites(self, known: Bools) -> Bools:
+        """Leave out a source that shorter ones fill, as a 4 m composite is once its metres are assayed one by one."""
+        rows = np.flatnonzero(known)
+        rows = rows[np.lexsort((-self._source_to_m[rows], self._source_from_m[rows]))]
+        tops_m, bases_m, kept = self._source_from_m[rows], self._source_to_m[rows], known.copy()
+        for at in np.flatnonzero(tops_m[1:] < bases_m[:-1] - _TOUCHING_M):
+            later = slice(at + 1, tops_m.searchsorted(bases_m[at] - _TOUCHING_M))
+            lengths_m, whole_m = bases_m[later] - tops_m[later], bases_m[at] - tops_m[at]
+            within = (bases_m[later] <= bases_m[at] + _TOUCHING_M) & (lengths_m < whole_m - _TOUCHING_M)
+            kept[rows[at]] = lengths_m[within].sum() < whole_m - _TOUCHING_M
+        return kept
 
     def longest(self, texts: Sequence[str]) -> list[str]:
         """The text that covers most of each target."""

@@ -1,6 +1,6 @@
 """Samples from the surface: a store's scans outside holes, and files of spectra with their positions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, islice
@@ -10,14 +10,14 @@ import numpy as np
 
 from handlens.campaign.logged_hole import Method
 from handlens.campaign.measures import Measures, measures_of, write_levelled
-from handlens.errors import InputError
+from handlens.errors import HandlensError, InputError
 from handlens.exports.cells import as_cell, as_text
 from handlens.exports.holes import OWN_HEADING, TableRow, mineral_cells
 from handlens.exports.own_columns import free_headings, own_cell
-from handlens.formats.folders import stream_path
+from handlens.formats.folders import sources
 from handlens.formats.holes import is_store
 from handlens.formats.holes.collars import grid_position
-from handlens.formats.options import ReadOptions
+from handlens.formats.options import NoSpectraError, ReadOptions
 from handlens.grades.instruments import instrument_name, taken_by
 from handlens.spectra.collection import SOMEWHERE_IN_THE_SWIR, Details, Spectra, in_ascending_order, joined
 from handlens.spectra.place import Position
@@ -42,21 +42,41 @@ class SurfaceSample:
 class Surface:
     samples: list[SurfaceSample]
     measures: Measures
+    failures: Sequence[str] = ()
 
 
-def read_surface(sources: Sequence[Path], method: Method, options: ReadOptions, notes: list[str]) -> Surface:
-    """Identify the surface samples of stores, files and folders."""
-    parts: list[Surface] = []
-    for source in sources:
-        if is_store(source):
-            parts += despite_damage(source, partial(_stored, method=method), notes.append)
-            continue
+def read_surface(
+    paths: Sequence[Path], others: Sequence[Path], method: Method, options: ReadOptions, notes: list[str]
+) -> Surface:
+    """Identify the surface samples of stores, files and folders, in which `others` are passed over.
+
+    A file that cannot be used gets a line in `failures`, and the rest go on.
+    """
+    parts, failures = list[Surface](), list[str]()
+    for path in {path.resolve(): path for path in paths}.values():
         try:
-            blocks = (block[[not one.set_aside for one in block.details]] for block in stream_path(source, options))
-            parts += [_identified(block, [()] * len(block), method) for block in blocks if len(block)]
-        except InputError as error:
-            raise InputError(str(error) if str(source) in str(error) else f"{source}: {error}") from error
-    return Surface([sample for part in parts for sample in part.samples], _stacked(parts))
+            if is_store(path):
+                parts += despite_damage(path, partial(_stored, method=method), notes.append)
+                continue
+            for file, stream in sources(path, options, others):
+                parts += _of_file(file, stream, method, failures)
+        except HandlensError as error:
+            failures.append(_naming(path, error))
+    return Surface([sample for part in parts for sample in part.samples], _stacked(parts), failures)
+
+
+def _of_file(file: Path, stream: Callable[[], Iterator[Spectra]], method: Method, failures: list[str]) -> list[Surface]:
+    try:
+        blocks = (block[[not one.set_aside for one in block.details]] for block in stream())
+        return [_identified(block, [()] * len(block), method) for block in blocks if len(block)]
+    except InputError as error:
+        if not (isinstance(error, NoSpectraError) and error.expected):
+            failures.append(_naming(file, error))
+        return []
+
+
+def _naming(path: Path, error: HandlensError) -> str:
+    return str(error) if str(path) in str(error) else f"{path}: {error}"
 
 
 def _stored(store: ScanStore, method: Method) -> list[Surface]:

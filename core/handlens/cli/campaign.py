@@ -1,6 +1,7 @@
 """`handlens campaign`."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +11,9 @@ import click
 
 from handlens.cli.boundaries import identifier
 from handlens.cli.file_batch import reading_files
-from handlens.cli.guards import check_outputs, say
+from handlens.cli.guards import say
 from handlens.errors import InputError
+from handlens.files import check_output
 from handlens.formats.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -56,7 +58,7 @@ _MOST_WORKERS = 8
 def campaign(sources: tuple[Path, ...], out: Path, demo: bool, options: ReadOptions, **given: Any) -> None:
     """Share units between drill holes, place them, check their quality, and write tables and one report.
 
-    HOLES are hole tables, TSG data sets, scan stores, or folders of spectra with a table of depths.
+    HOLES are hole tables, TSG data sets, scan stores, folders of spectra with a table of depths, or a folder of those.
     A hole that cannot be used is reported, the rest are delivered, and the exit status is 1.
     """
     from handlens.campaign.assembly import assemble, read_side_tables
@@ -65,39 +67,46 @@ def campaign(sources: tuple[Path, ...], out: Path, demo: bool, options: ReadOpti
     from handlens.campaign.logged_hole import Method
     from handlens.campaign.logging_holes import log_holes
     from handlens.campaign.quality import assess
+    from handlens.campaign.sources import hole_sources
     from handlens.campaign.surface import read_surface
     from handlens.formats.holes import is_store
     from handlens.holes.finding.search import detail_level
 
-    if demo == bool(sources):
-        raise InputError("give the files of the holes or, to try it on a simulated campaign, --demo; not both")
+    if demo and sources:
+        raise InputError("--demo makes its own holes; leave out either it or the files")
+    if not (demo or sources or given["samples"]):
+        raise InputError("give the files of the holes or, to try it on a simulated campaign, --demo")
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; --out names a folder")
-    sources = tuple(dict.fromkeys(_demo(out / "inputs", given) if demo else sources))
+    named = _demo(out / "inputs", given) if demo else sources
     names, grid = _unit_names(given["names"]), given["grid"] and checked_grid(given["grid"])
     detail = None if given["detail"] is None else detail_level(given["detail"])
     identify = identifier(*(given[name] for name in ("model", "preset", "minerals", "rules", "grades")))
     tables = read_side_tables(*(given[name] for name in _TABLES))
     register, known = _registers(out / REGISTER_NAME, given["units"], given["regroup"])
-    quality = assess(sources, identify, reference_instrument=given["level_to"], options=options)
-    inputs = [*sources, *given["samples"], *filter(None, (given[name] for name in (*_TABLES, "rules", "grades")))]
-    _check_folder(out, register, [*quality.tables()], inputs, given["overwrite"])
+    others = [*given["samples"], *filter(None, (given[name] for name in (*_TABLES, "rules", "grades")))]
+    written = {(out / name).resolve() for name in register.checksums}
+    of_holes = hole_sources(named, others, written, options)
+    quality = assess(of_holes, identify, reference_instrument=given["level_to"], options=options)
+    _check_folder(out, register, [*quality.tables()], [*of_holes, *others], given["overwrite"])
 
     method, notes = Method(identify, quality, detail, given["min_thickness"]), list[str]()
-    surface = read_surface([*filter(is_store, sources), *given["samples"]], method, options, notes)
+    surface = read_surface(
+        [*filter(is_store, of_holes), *given["samples"]], [*of_holes, *others, *written], method, options, notes
+    )
     with _progress() as progress:
-        logged = log_holes(sources, method, options, min(os.cpu_count() or 1, _MOST_WORKERS), progress)
-    for failure in logged.failures:
+        logged = log_holes(of_holes, method, options, min(os.cpu_count() or 1, _MOST_WORKERS), progress)
+    for failure in (failures := [*logged.failures, *surface.failures]):
         say(f"Error: {failure}", err=True)
     if not (logged.holes or surface.samples):
-        raise InputError("no hole could be logged, so nothing was written")
+        raise InputError("no hole or sample could be used, so nothing was written")
     whole = assemble(logged.holes, surface, quality, tables, grid=grid, known=known.units, names=names)
-    whole.notes[:0] = [*(f"Left out {failure}." for failure in logged.failures), *notes]
+    whole.notes[:0] = [*(f"Left out {failure}." for failure in failures), *notes]
     _deliver(whole, out, register, given)
-    for note in whole.notes[len(logged.failures) :]:
+    for note in whole.notes[len(failures) :]:
         say(f"Note: {note}", err=True)
     _summarise(whole, out)
-    if logged.failures:
+    if failures:
         raise SystemExit(1)
 
 
@@ -114,7 +123,8 @@ def _demo(folder: Path, given: dict[str, Any]) -> list[Path]:
 def _unit_names(pairs: tuple[str, ...]) -> dict[str, str]:
     if wrong := [pair for pair in pairs if "=" not in pair]:
         raise InputError(f"write --name as U03=PHY, not {wrong[0][:40]!r}")
-    return {code.strip().upper(): name.strip() for code, _, name in (pair.partition("=") for pair in pairs)}
+    parts = (pair.partition("=") for pair in pairs)
+    return {re.sub(r"^U(?=\d$)", "U0", code.strip().upper()): name.strip() for code, _, name in parts}
 
 
 def _registers(own: Path, other: Path | None, regroup: bool) -> tuple["Register", "Register"]:
@@ -133,8 +143,11 @@ def _check_folder(
     from handlens.campaign.report import REPORT_NAME
     from handlens.campaign.tables import TABLES
 
+    read = {file.resolve() for file in inputs}
     for name in (REPORT_NAME, *TABLES, *quality_tables):
-        check_outputs([out / name], inputs, overwrite or register.is_as_written(out / name))
+        if (out / name).resolve() in read:
+            raise InputError(f"{out / name} is an input, and a campaign writes a file of that name; give another --out")
+        check_output(out / name, overwrite or register.is_as_written(out / name))
 
 
 @contextmanager
@@ -167,7 +180,8 @@ def _deliver(whole: "Campaign", out: Path, register: "Register", given: dict[str
 def _summarise(whole: "Campaign", out: Path) -> None:
     from handlens.campaign.report import REPORT_NAME
 
-    counts = f"{len(whole.holes):,} holes, {len(whole.surface.samples):,} surface samples, {len(whole.units.all)} units"
+    totals = {"hole": len(whole.holes), "surface sample": len(whole.surface.samples), "unit": len(whole.units.all)}
+    counts = ", ".join(f"{count:,} {thing}{'s' * (count != 1)}" for thing, count in totals.items())
     say(f"{counts} (simulated)" if whole.simulated else counts)
     for unit, length_m, holes, _ in whole.unit_totals:
         words = ": ".join(filter(None, (unit.name, unit.description)))

@@ -1,12 +1,27 @@
 """`handlens campaign`, from users' files to the tables."""
 
 import json
+import os
+import sys
+from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from openpyxl import Workbook
 
 from handlens.campaign import logging_holes
+from handlens.campaign.demo.handhelds import Handheld
+from handlens.campaign.demo.rocks import Rock
+from handlens.holes.collar import Collar
+from handlens.identification.identifier import Identifier
+from handlens.inference.model import load_model
+from handlens.spectra.place import Place
+from handlens.store.hole_work import HoleKey
+from handlens.store.holes import set_header
+from handlens.store.scans import ScanStore
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +96,76 @@ def test_a_bad_hole_gets_a_line_and_the_rest_are_delivered_in_order_by_the_worke
     assert "has a hole of this name too" in said
     assert [row["hole_id"] for row in table(Path("out/domains.csv"))] == ["z", "z", "y", "y"]
     assert "bad.csv" in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_worker_that_dies_gives_a_line(ground, campaign, monkeypatch):
+    monkeypatch.setattr(logging_holes, "_HOLES_BEFORE_WORKERS", 0)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(logging_holes, "_Worker", SimpleNamespace(start=sys.exit, log=print))
+    assert "was ended" in campaign(ground.write(Path("a.csv"), "K"), "--out=out", status=1)
+
+
+def test_a_folder_of_holes_may_hold_the_other_tables_and_the_outputs(ground, campaign, table):
+    for name in ("a.csv", "b.csv"):
+        ground.write(Path(name), "K", Cu="3")
+    Path("collars.csv").write_text("hole,east,north,rl\na,0,0,1400\nb,50,0,")
+    for sources in (["."], Path().glob("*.csv")):
+        said = campaign(*sources, "--collars=collars.csv", "--assays=a.csv", "--out=.")
+        assert "2 holes" in said
+    assert [row["elevation"] for row in table(Path("collar.csv"))] == ["1400", "1400"]
+    assert "give another --out" in campaign("a.csv", "--collars=collar.csv", "--out=.", "--overwrite", status=1)
+
+
+def test_one_workbook_serves_for_every_table(ground, campaign, table):
+    sheets = {
+        "Collars": "hole,east,north,depth a,1,2,8",
+        "Surveys": "hole,depth,azimuth,dip a,26,90,-50",
+        "Assays": "hole,from,to,Cu,lith a,0,26,4,chips",
+        "Lithology": "hole,from,to,lith a,0,8,clay",
+        "Codes": "code,colour SAP,red",
+    }
+    book = Workbook()
+    for name, text in sheets.items():
+        sheet = book.create_sheet(name)
+        for line in text.split():
+            sheet.append(line.split(","))
+    book.save("db.xlsx")
+    options = (f"--{name}=db.xlsx" for name in ("collars", "surveys", "assays", "geology", "codes"))
+    said = campaign(ground.write(Path("a.csv"), "K"), *options, "--name=u1=SAP", "--out=out")
+    wanted = {"assay_Cu": "4", "geology": "clay", "unit_colour": "#ff0000"}
+    assert table(Path("out/domains.csv"))[0].items() >= wanted.items()
+    assert ["is the survey in feet" in said, "go beyond the drilled depth" in said] == [True, True]
+
+
+def test_a_tablet_collar_fills_what_the_table_lacks_and_its_grid_may_be_any_name(campaign, table):
+    with ScanStore(Path("s.sqlite")) as store:
+        handheld = Handheld(store, 8, 256, datetime(2026, 3, 2, tzinfo=UTC), np.random.default_rng(0))
+        handheld.scan(Rock({"kaolinite": 0.7}).reflectance(), Place("S1"))
+        handheld.answer(identifier := Identifier(load_model(None)))
+    assert "0 holes, 1 surface sample" in campaign("s.sqlite", "--samples=s.sqlite", "--out=surface")
+    with ScanStore(Path("s.sqlite")) as store:
+        handheld = Handheld(store, 8, 256, datetime(2026, 3, 3, tzinfo=UTC), np.random.default_rng(0))
+        for hole, top_m in product("ABC", range(4)):
+            handheld.scan(Rock({"kaolinite": 0.7}).reflectance(), Place(None, hole, top_m, top_m + 1))
+        handheld.answer(identifier)
+        for hole, dip_deg, grid in ("A", -60, "Mine grid"), ("B", -90, "Mine grid"), ("C", -90, "Old grid"):
+            set_header(store, HoleKey(hole, simulated=True), Collar(10, 20, 900, 45, dip_deg, grid), "")
+    Path("c.csv").write_text("hole,east,north\nA,11,21")
+    Path("v.csv").write_text("hole,depth,azimuth,dip\nB,3,180,-50")
+    assert "C is in another grid" in campaign("s.sqlite", "--collars=c.csv", "--surveys=v.csv", "--out=out")
+    shown = [
+        [row[name] for name in ("easting", "elevation", "azimuth", "dip")] for row in table(Path("out/collar.csv"))
+    ]
+    assert shown == [["11", "900", "45", "-60"], ["10", "900", "180", "-50"]]
+
+
+def test_a_bad_file_of_samples_gets_a_line_and_the_rest_are_placed(ground, campaign, table):
+    header, row, *_ = (line.split(",", 2)[2] for line in ground.write(Path("a.csv"), "K").read_text().splitlines())
+    Path("soil").mkdir()
+    Path("soil/bad.asd").write_text("no spectrum")
+    Path("soil/s.csv").write_text(f"sample,easting,northing,{header}\nS1,500,700,{row}\nS2,lost,,{row}")
+    assert "bad.asd" in campaign("--samples=soil", "--out=out", status=1)
+    assert [row["easting"] for row in table(Path("out/surface.csv"))] == ["500", ""]
 
 
 def test_gps_samples_are_placed_only_in_a_grid_that_is_named(ground, campaign, table):

@@ -70,6 +70,12 @@ def test_a_name_is_suggested_by_most_of_the_named_length_and_takes_the_company_c
     assert chlorite.colour != share_units(prints).all[2].colour == "#009e73"
 
 
+def test_a_spare_colour_outlasts_a_new_unit(ground):
+    logs, listed = [logged(ground.hole("a", "KM")), logged(ground.hole("b", "CA"))], [UnitCode("SAP", "", "#e69f00")]
+    first = share_units(logs[:1], codes=listed, names={"U01": "SAP"})
+    assert share_units(logs, codes=listed, known=first.known).all[1].colour == first.all[1].colour != "#e69f00"
+
+
 def test_a_name_for_a_whole_unit_is_remembered_until_it_is_taken_back(ground):
     logs = [logged(ground.hole("a", "KM"))]
     again = share_units(logs, known=share_units(logs, names={"U02": "PHY"}).known)

@@ -15,7 +15,8 @@ from handlens.holes.units.unit import Unit, code_of, colour_of
 from handlens.identification.answer import Answer
 
 _VOTES, _INDICES_SHOWN = 41, 2
-_LEAST_COLOUR_STEP, _SPARE_COLOURS = 50, 60  # the step is in RGB, of 255
+_LEAST_COLOUR_STEP = 50  # in RGB, of 255
+_SPARE_COLOURS, _SPARE_STEP = 20, 53
 
 
 def describe_units(
@@ -40,12 +41,13 @@ def _without_clashes(units: dict[int, Unit], of_list: set[int]) -> dict[int, Uni
         rgb = bytes.fromhex(colour[1:])
         return any(math.dist(rgb, bytes.fromhex(other[1:])) < _LEAST_COLOUR_STEP for other in listed)
 
-    first_spare = max(units, default=0) + 1
-    spares = (one for one in map(colour_of, range(first_spare, first_spare + _SPARE_COLOURS)) if not clashes(one))
+    def spare(number: int) -> str:
+        # It follows from the number alone, so that a new unit does not change it.
+        spares = map(colour_of, range(number + _SPARE_STEP, number + _SPARE_STEP * _SPARE_COLOURS, _SPARE_STEP))
+        return next((one for one in spares if not clashes(one)), colour_of(number))
+
     return {
-        number: replace(unit, colour=next(spares, unit.colour))
-        if number not in of_list and clashes(unit.colour)
-        else unit
+        number: replace(unit, colour=spare(number)) if number not in of_list and clashes(unit.colour) else unit
         for number, unit in units.items()
     }
 
