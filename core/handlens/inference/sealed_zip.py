@@ -49,11 +49,12 @@ class SealedZip:
     @contextmanager
     def unsealed(self, file: IO[bytes], path: str) -> Iterator[Contents]:
         """Check an open file's size, version and checksum. Damage, in the block too, is an error that names `path`."""
+        damage: tuple[type[Exception], ...] = _DAMAGE + self.other_damage
         try:
             yield self._contents(file, path)
         except BundleError:
             raise
-        except (*_DAMAGE, *self.other_damage) as error:
+        except damage as error:
             raise BundleError(f"{path}: not a usable {self.kind}: {error}") from error
 
     def _contents(self, file: IO[bytes], path: str) -> Contents:
