@@ -8,13 +8,12 @@ from pathlib import Path
 
 FONT, LOGO = (str(Path(__file__).with_name(name)) for name in ("lucide.ttf", "logo.png"))
 GLYPHS = {
-    "back": "\ue048", "close": "\ue1b2", "discard": "\ue18d", "down": "\ue06d", "edit": "\ue1f9",
-    "export": "\ue19e", "file": "\ue0cc", "fit": "\ue112", "grid": "\ue4ff", "handheld": "\ue0d3",
-    "hole": "\ue525", "info": "\ue0f9", "layers": "\ue529", "link": "\ue1ae", "list": "\ue106",
-    "live": "\ue1db", "map": "\ue111", "minus": "\ue11c", "picture": "\ue0f6", "plus": "\ue13d",
-    "right": "\ue06f", "search": "\ue151", "sync": "\ue145", "tick": "\ue06c", "undo": "\ue2a1",
-    "up": "\ue070", "warning": "\ue193", "wave": "\ue038", "white": "\ue09d", "folder": "\ue0d7",
-    "open": "\ue247", "ruler": "\ue14b", "camera": "\ue064", "skip": "\ue160", "copy": "\ue09e",
-    "shift": "\ue1c7", "flask": "\ue0d5", "person": "\ue19f", "help": "\ue082", "more": "\ue0b6",
-    "columns": "\ue098", "palette": "\ue1dd", "tag": "\ue17f", "settings": "\ue29a",
+    "back": "\ue048", "camera": "\ue064", "close": "\ue1b2", "discard": "\ue18d", "down": "\ue06d",
+    "edit": "\ue1f9", "export": "\ue19e", "file": "\ue0cc", "fit": "\ue112", "folder": "\ue0d7",
+    "grid": "\ue4ff", "handheld": "\ue0d3", "help": "\ue082", "hole": "\ue525", "info": "\ue0f9",
+    "layers": "\ue529", "link": "\ue1ae", "list": "\ue106", "live": "\ue1db", "map": "\ue111",
+    "minus": "\ue11c", "more": "\ue0b6", "open": "\ue247", "person": "\ue19f", "picture": "\ue0f6",
+    "plus": "\ue13d", "right": "\ue06f", "ruler": "\ue14b", "search": "\ue151", "sync": "\ue145",
+    "tag": "\ue17f", "tick": "\ue06c", "undo": "\ue2a1", "up": "\ue070", "warning": "\ue193",
+    "wave": "\ue038", "white": "\ue09d",
 }  # fmt: skip
