@@ -32,16 +32,19 @@ def measure_evidence(mineral: str, wavelength_nm: Floats, spectra: Floats, noise
     if is_in(mineral, "iron oxide"):
         # Beside the ferric band the rest are faint, and what a scan shows there is another mineral's.
         references = [band for band in references if wavelength_nm[0] + 20 < band[0] < 1300] or references
-    for reference_nm, reach_nm in references:
-        if not wavelength_nm[0] + 20 < reference_nm < wavelength_nm[-1] - 20:
-            continue
-        if np.abs(wavelength_nm - reference_nm).min() > 16:
-            continue  # in a gap
-        position_nm, depth = _deepest_near(wavelength_nm, spectra, reference_nm, reach_nm)
-        level = interpolated(wavelength_nm, spectra, np.array([reference_nm]))[:, 0]
-        is_seen, unseen = depth > np.maximum(0.003, 4 * noise / level), Band(mineral, reference_nm, None, None)
-        for bands, seen, at_nm, deep in zip(evidence, is_seen, position_nm.tolist(), depth.tolist(), strict=True):
-            bands.append(Band(mineral, reference_nm, round(at_nm, 1), round(deep, 3)) if seen else unseen)
+    covered = [
+        (at_nm, reach_nm)
+        for at_nm, reach_nm in references
+        if wavelength_nm[0] + 20 < at_nm < wavelength_nm[-1] - 20 and np.abs(wavelength_nm - at_nm).min() <= 16
+    ]
+    levels = interpolated(wavelength_nm, spectra, np.array([at_nm for at_nm, _ in covered])).T
+    for (reference_nm, reach_nm), smallest in zip(covered, np.maximum(0.003, 4 * noise / levels).tolist(), strict=True):
+        unseen, found = (
+            Band(mineral, reference_nm, None, None),
+            _deepest_near(wavelength_nm, spectra, reference_nm, reach_nm),
+        )
+        for bands, least, (at_nm, depth) in zip(evidence, smallest, found, strict=True):
+            bands.append(Band(mineral, reference_nm, round(at_nm, 1), round(depth, 3)) if depth > least else unseen)
     return evidence
 
 
@@ -55,8 +58,7 @@ def _deepest_bands(mineral: str, wavelength_nm: Floats, reflectance: Floats, noi
     bands = {}
     for _, width, peak in (shape for shape in shapes[:_MOST_BANDS] if shape[0] >= smallest):
         reach_nm = float(np.clip(1.3 * width * _REFERENCE_STEP_NM, _REACHES_NM[0], _IRON_REACHES_NM[0]))
-        found = _deepest_near(wavelength_nm, reflectance[None], float(grid_nm[peak]), reach_nm)
-        position_nm, depth = (part.item() for part in found)
+        [(position_nm, depth)] = _deepest_near(wavelength_nm, reflectance[None], float(grid_nm[peak]), reach_nm)
         if depth > 0.003:
             bands[round(position_nm)] = Band(mineral, None, round(position_nm, 1), round(depth, 3))
     return [bands[position_nm] for position_nm in sorted(bands)]
@@ -76,7 +78,9 @@ def _prominence_and_width(depth: Floats, peak: int) -> tuple[float, int]:
     return float(prominence), sum(int((side <= depth[peak] - prominence / 2).argmax()) for side in sides) - 1
 
 
-def _deepest_near(wavelength_nm: Floats, spectra: Floats, centre_nm: float, reach_nm: float) -> tuple[Floats, Floats]:
+def _deepest_near(
+    wavelength_nm: Floats, spectra: Floats, centre_nm: float, reach_nm: float
+) -> list[tuple[float, float]]:
     """The position and depth of each spectrum's band near `centre_nm`, or a depth of 0 for none.
 
     Composition and wavelength error move a band, so its window is also tried a little to either side.
@@ -84,15 +88,16 @@ def _deepest_near(wavelength_nm: Floats, spectra: Floats, centre_nm: float, reac
     A second mineral may have a deeper band in the window, so a narrow one is tried last.
     """
     first_nm, last_nm = float(wavelength_nm[0]), float(wavelength_nm[-1])
-    position_nm, depth, rows = np.full(len(spectra), centre_nm), np.zeros(len(spectra)), np.arange(len(spectra))
+    found, rows = [(centre_nm, 0.0)] * len(spectra), list(range(len(spectra)))
     for half_nm, offset_nm in product(dict.fromkeys((reach_nm, _REACHES_NM[0])), (0, -8, 8)):
         low_nm, high_nm = max(centre_nm + offset_nm - half_nm, first_nm), min(centre_nm + offset_nm + half_nm, last_nm)
-        at_nm, deep = measure_band(wavelength_nm, spectra[rows], low_nm, high_nm)
-        is_near = np.abs(at_nm - centre_nm) < _WAVELENGTH_SLACK_NM + 0.2 * reach_nm
-        position_nm[rows[is_near]], depth[rows[is_near]] = at_nm[is_near], deep[is_near]
-        if not (rows := rows[~is_near]).size:
+        positions_nm, depths = measure_band(wavelength_nm, spectra.take(rows, axis=0), low_nm, high_nm)
+        for row, position_nm, depth in zip(rows, positions_nm.tolist(), depths.tolist(), strict=True):
+            if abs(position_nm - centre_nm) < _WAVELENGTH_SLACK_NM + 0.2 * reach_nm:
+                found[row] = position_nm, depth
+        if not (rows := [row for row in rows if not found[row][1]]):
             break
-    return position_nm, depth
+    return found
 
 
 @cache

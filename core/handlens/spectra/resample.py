@@ -46,7 +46,7 @@ def _averaging_matrix(wavelength_nm: Floats, at_nm: Floats, weights: Floats) -> 
 
 def _between_bands(wavelength_nm: Floats, at_nm: Floats) -> tuple[Ints, Floats]:
     """The band below each wavelength, and how far towards the next one it lies."""
-    position = np.interp(at_nm, wavelength_nm, np.arange(wavelength_nm.size))
+    position = np.interp(at_nm, wavelength_nm, np.arange(float(wavelength_nm.size)))
     below = np.minimum(position.astype(int), wavelength_nm.size - 2)
     return below, position - below
 

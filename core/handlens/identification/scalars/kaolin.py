@@ -30,14 +30,15 @@ def add_kaolin_indices(kaolins: Owners) -> None:
     has_shoulder = indices.kaolin_ratio(kaolins.wavelength_nm, kaolins.scans.reflectance) > _LEAST_RATIO
     is_resolved = has_shoulder & (kaolins.blur_nm <= _MOST_BLUR_NM)
     kaolins.where(~is_resolved).unless(_why_unresolved, *_NAMES)
-    kaolins = kaolins.where(is_resolved)
+    if not (kaolins := kaolins.where(is_resolved)):
+        return
+    fading = dict(zip(kaolins, _fading(kaolins).tolist(), strict=True))
     if kaolinites := kaolins.unless(_why_no_crystallinity, "Kx"):
         # Disordered kaolinite looks like a little dickite.
         dickite = kaolinites.neighbours.only(among(["dickite"]) & (kaolinites.neighbours.strengths > _MOST_DISORDER))
         neighbours = kaolinites.foreign_neighbours.with_those_of(dickite)
-        _add(kaolinites, "Kx", indices.kaolinite_crystallinity, _HULL_NM, neighbours)
-    if kaolins:
-        _add(kaolins, "kaolin_composition", indices.kaolin_composition, _DOUBLET_NM, kaolins.foreign_neighbours)
+        _add(kaolinites, "Kx", indices.kaolinite_crystallinity, _HULL_NM, neighbours, fading)
+    _add(kaolins, "kaolin_composition", indices.kaolin_composition, _DOUBLET_NM, kaolins.foreign_neighbours, fading)
 
 
 def _is_shallow(kaolins: Owners) -> Bools:
@@ -53,10 +54,15 @@ def _why_no_crystallinity(owner: Owner) -> str | None:
 
 
 def _add(
-    kaolins: Owners, name: str, formula: indices.Formula, span_nm: tuple[float, float], neighbours: Neighbours
+    kaolins: Owners,
+    name: str,
+    formula: indices.Formula,
+    span_nm: tuple[float, float],
+    neighbours: Neighbours,
+    fading: dict[Owner, float],
 ) -> None:
     (readings,) = kaolins.scans.read(lambda *at: [formula(*at)], span_nm, neighbours, kaolins.blur_nm)
-    errors = _UNSEEN, _fading(kaolins) * np.abs(readings.value - 1), _WET * kaolins.wet
+    errors = _UNSEEN, np.abs(readings.value - 1) * [fading[owner] for owner in kaolins], _WET * kaolins.wet
     kaolins.give(name, readings, errors, most_overlap=_MOST_CHANGE, span_nm=_DOUBLET_NM, suspects=kaolins.neighbours)
 
 

@@ -110,7 +110,7 @@ class Neighbours(NamedTuple):
 
 
 class _Weighing(NamedTuple):
-    """All the reference curves, under the inverse covariance of what is no neighbour's doing in one kind of scan."""
+    """Reference curves under the inverse covariance of what is no neighbour's doing in one kind of scan."""
 
     curves: Floats  # (fitted bands, curves), weighted
     products: Floats  # (curves, curves)
@@ -140,13 +140,15 @@ def find_neighbours(
     kinds = [(one.owners, one.wet, _LEAST_NOISE * 2**steps) for one, steps in zip(questions, doublings, strict=True)]
     expected = _expected_strengths(questions, hydrous)
     amounts, signal = np.zeros((*expected.shape, 2)), np.zeros(expected.shape)
-    weighing = partial(
-        _weighing_for_a_scan if len(spectra) < _FEWEST_IN_A_FILE else _weighing_for_a_file, fitted.tobytes()
-    )
-    order = sorted(range(len(kinds)), key=kinds.__getitem__)
+    if len(spectra) < _FEWEST_IN_A_FILE:
+        weighing, wanted = _weighing_for_a_scan, expected.any(axis=0)
+    else:
+        weighing, wanted = _weighing_for_a_file, np.ones(len(_places()), bool)
+    order, masks = sorted(range(len(kinds)), key=kinds.__getitem__), (wanted.tobytes(), fitted.tobytes())
     for rows in (order[start : start + _FITS_PER_STEP] for start in range(0, len(order), _FITS_PER_STEP)):
-        runs = [(weighing(*kind), len([*alike])) for kind, alike in groupby(rows, kinds.__getitem__)]
-        amounts[rows], signal[rows] = _fit(runs, absorption[rows], expected[rows])
+        runs = [(weighing(*masks, *kind), len([*alike])) for kind, alike in groupby(rows, kinds.__getitem__)]
+        part = np.ix_(rows, wanted)
+        amounts[part], signal[part] = _fit(runs, absorption[rows], expected[part])
     seen = (signal > _LEAST_SIGNAL_TO_NOISE) | (expected > 0)
     return Neighbours(seen, amounts * seen[..., None], strength)
 
@@ -243,31 +245,33 @@ def _curves_over(span_nm: tuple[float, float]) -> Floats:
     return curves.reshape(len(_places()), 2, -1)
 
 
-def _weighing(fitted: bytes, owners: tuple[str, ...], wet: bool, noise: float) -> _Weighing:
-    curves = _curves().reshape(-1, _CURVE_NM.size)[:, np.frombuffer(fitted, bool)]
+def _weighing(wanted: bytes, fitted: bytes, owners: tuple[str, ...], wet: bool, noise: float) -> _Weighing:
+    curves = _curves()[np.frombuffer(wanted, bool)].reshape(-1, _CURVE_NM.size)[:, np.frombuffer(fitted, bool)]
     solve = partial(solve_triangular, _noise_factor(owners, fitted, noise, wet), lower=True, check_finite=False)
     whitened = solve(curves.T)
     return _Weighing(solve(whitened, trans=1), whitened.T @ whitened)
 
 
-# Each takes 0.4 MB. A handheld has no room for the many kinds of rock that recur throughout a file.
-_weighing_for_a_scan, _weighing_for_a_file = lru_cache(4)(_weighing), lru_cache(160)(_weighing)
+# A file's many rocks share weighings of all the materials, at 0.4 MB each. A handheld has neither the memory nor the
+# time for those, and weighs only the materials that it seeks, in a fifth of that.
+_weighing_for_a_file, _weighing_for_a_scan = lru_cache(160)(_weighing), lru_cache(12)(_weighing)
 
 
+@lru_cache(maxsize=1)  # a mica is fitted twice
 def _noise_factor(owners: tuple[str, ...], fitted: bytes, noise: float, wet: bool) -> Floats:
     """The lower Cholesky factor of the covariance of all that is no neighbour's doing."""
-    at_nm = _CURVE_NM[np.frombuffer(fitted, bool)]
-    steps_apart = np.rint(np.abs(at_nm[:, None] - at_nm) / _STEP_NM).astype(np.intp)
+    steps = np.flatnonzero(np.frombuffer(fitted, bool))
+    at_nm, steps_apart = _CURVE_NM[steps], np.abs(steps[:, None] - steps)
 
     def smooth(*parts: tuple[float, float]) -> Floats:
         apart_nm = _CURVE_NM - _CURVE_NM[0]
         by_step = np.sum([size**2 * np.exp(-0.5 * (apart_nm / over_nm) ** 2) for size, over_nm in parts], 0)
-        covariance: Floats = by_step[steps_apart]
+        covariance: Floats = by_step.take(steps_apart)
         return covariance
 
     def mean_square(curves: Floats) -> Floats:
-        moved = np.array([np.interp(at_nm + by, _CURVE_NM, curve) for curve in curves for by in _OWN_POSITIONS_NM])
-        square: Floats = moved.T @ moved / len(moved)
+        moved = interpolated(_CURVE_NM, curves, np.add.outer(_OWN_POSITIONS_NM, at_nm).ravel()).reshape(-1, at_nm.size)
+        square: Floats = moved.T @ (moved / len(moved))
         return square
 
     curves = np.concatenate(_curves()[among(owners)])
