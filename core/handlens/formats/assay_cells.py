@@ -93,7 +93,7 @@ def _number(digits: str, cell: str, line: int, commas: str | None) -> float:
             raise InputError(f"line {line}: the comma in {cell!r} could be a decimal mark or part thousands")
         digits = digits.replace(",", "")
     elif is_grouped_whole(digits, ".") and commas == "decimal":
-        digits = digits.replace(".", "")
+        raise InputError(f"line {line}: among decimal commas, the point in {cell!r} could part thousands or not")
     if not is_number(digits) or not math.isfinite(number := to_number(digits, line)) or abs(number) > 1e15:
         raise InputError(f"line {line}: {cell[:40]!r} is not an assay; give a number, <0.01 or a blank")
     return number

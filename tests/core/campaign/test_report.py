@@ -56,9 +56,23 @@ def test_the_report_has_every_part_and_shows_the_trend(demo_report, open_report)
     section.get_by_text("DH003").click()
     assert "DH003" in page.locator(":target h3").text_content()
 
+    # Without any length, the squares of surface samples would be missing from a PDF.
+    assert page.locator(".samples .rim").first.evaluate("path => path.getTotalLength()") > 0
+
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 400
     assert 10 <= page.pdf(format="A4").count(b"/Type /Page\n") <= 14
+
+
+def test_long_names_stay_distinct_and_an_element_names_its_assay(ground, campaign, open_report, tmp_path):
+    names = [f"Cerro_Colorado_Norte_2026_DDH_{number}" for number in (1, 2)]
+    holes = [ground.write(tmp_path / f"{name}.csv", "K") for name in names]
+    (collars := tmp_path / "c.csv").write_text(f"hole,east,north\n{names[0]},0,0\n{names[1]},5000,0")
+    (assays := tmp_path / "a.csv").write_text(f"hole,from,to,Cu_ppm\n{names[0]},0,8,5")
+    campaign(*holes, "--collars", collars, "--assays", assays, "--colour-by=cu", "--out", tmp_path / "out")
+    page = open_report(tmp_path / "out")
+    assert page.get_by_label("Colour by").input_value() == "assay_Cu_ppm"
+    assert [text[-1] for text in page.locator("figure").first.locator("a").all_text_contents()] == ["1", "2"]
 
 
 def test_users_text_stays_text(ground, campaign, open_report, tmp_path):

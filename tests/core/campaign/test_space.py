@@ -176,9 +176,11 @@ def test_standards_duplicates_and_resplit_composites_are_not_averaged_into_assay
         read_assay_table(saved("from,to,element,value\n0,1,Au,1\n0,1,Cu,900"))
 
 
-def test_a_point_parts_thousands_among_decimal_commas(saved):
-    assays = read_assay_table(saved("from;to;Cu ppm\n0;1,5;1.200\n1,5;3;0,25"))[None]
-    assert assays.values["Cu ppm"].tolist() == [1200, 0.25]
+def test_a_point_among_decimal_commas_is_not_guessed_at(saved):
+    with pytest.raises(InputError, match="could part thousands"):
+        read_assay_table(saved("from;to;Cu ppm\n0;1,5;1.200\n1,5;3;0,25"))
+    found = read_collars(saved("hole;east;north;rl;rigs\nA1;1000.5;2000.5;412.250;1,2"))
+    assert found.by_hole["A1"].collar.elevation_m == 412.25
 
 
 def test_assays_are_averaged_by_length_where_they_cover_half_of_an_interval():

@@ -1,5 +1,6 @@
 """A campaign's report: one HTML file that needs no network, and prints."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -14,6 +15,7 @@ from handlens.campaign.report import hole_logs, views
 from handlens.campaign.report.layers import MINERAL, UNIT, WHITE_MICA, Layer
 from handlens.campaign.sections import Section
 from handlens.files import whole_text_file
+from handlens.formats.assay_cells import name_and_unit
 from handlens.holes.intervals import metres
 
 REPORT_NAME = "report.html"
@@ -21,7 +23,9 @@ REPORT_NAME = "report.html"
 
 def chosen_layer(layers: Mapping[str, Layer], wanted: str | None, notes: list[str]) -> Layer:
     """The layer that the report shows beside the units: the one wanted, or else the white mica's wavelength."""
-    by_name = {key.lower().removeprefix("assay_"): key for key in layers} | {key.lower(): key for key in layers}
+    short = {re.sub("^(?:assay|estimated)_", "", key): key for key in layers}
+    elements = {name_and_unit(name)[0]: key for name, key in short.items()}
+    by_name = {name.lower(): key for name, key in (elements | short | {key: key for key in layers}).items()}
     if wanted and wanted.lower() not in by_name:
         notes.append(f"Nothing has a value of {wanted} to colour by; there are {', '.join(layers)}.")
     keys = by_name.get((wanted or "").lower(), ""), WHITE_MICA, "2200W", MINERAL

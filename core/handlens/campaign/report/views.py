@@ -17,8 +17,8 @@ _INNER_PX = WIDTH_PX - LEFT_PX - RIGHT_PX
 _PADDING_PX = 36
 _TALLEST_PLAN_PX, _TALLEST_SECTION_PX, _FLATTEST_SECTION_PX = 440, 380, 100
 _LEAST_EXTENT_M = 20.0
-_LETTER_PX, _LINE_PX = 6.5, 12
-_TRACE_POINTS = 12
+_LETTER_PX, _LINE_PX = 7.0, 12
+_TRACE_POINTS, _LONGEST_NAME = 12, 20
 _COMPASS = "N", "NE", "E", "SE", "S", "SW", "W", "NW"
 
 
@@ -189,7 +189,8 @@ def _of_whole_hole(layer: Layer, hole: CampaignHole) -> float:
 
 
 def _dots(points_px: Floats) -> str:
-    return "".join(polyline(np.array([point, point])) for point in points_px)
+    # PDF draws nothing for a line that has square ends and no length.
+    return "".join(f"M{x:.1f},{y:.1f}h.1" for x, y in points_px.tolist())
 
 
 def _coloured_dots(layer: Layer, values: Floats, points_px: Floats) -> list[tuple[str, str]]:
@@ -201,7 +202,10 @@ def _names_that_fit(holes: list[CampaignHole], collars_px: list[Floats]) -> list
     """Put each hole's name above its collar, or a line higher, unless both places are taken."""
     labels: list[Label] = []
     for hole, (x, y) in zip(holes, np.reshape(collars_px, (-1, 2)).round(1).tolist(), strict=True):
-        text = hole.name[:24]
+        # Long names share their start, which is the project's.
+        text = hole.name if len(hole.name) <= _LONGEST_NAME else f"\u2026{hole.name[1 - _LONGEST_NAME :]}"
+        half_px = _LETTER_PX * len(text) / 2
+        x = min(max(x, LEFT_PX + half_px), WIDTH_PX - RIGHT_PX - half_px)
         for top in (y - 10, y - 10 - _LINE_PX):
             near = (other for other in labels if abs(other.y - top) < _LINE_PX - 0.2)
             if all(abs(other.x - x) > _LETTER_PX * (len(other.text) + len(text) + 1) / 2 for other in near):

@@ -59,10 +59,11 @@ class HeadedTable:
     @cached_property
     def _thousands_mark(self) -> str:
         """The mark that is beyond doubt not the table's decimal mark, or ""."""
-        cells = [cell for row in self.rows for cell in row.cells]
-        if has_decimal_commas(self.rows) or any(
-            re.fullmatch(r"\s*-?[1-9]\d{0,2}(\.\d{3}){2}\s*", one) for one in cells
-        ):
+        cells = [cell.strip() for row in self.rows for cell in row.cells]
+        used = (cell_of(row, at) for row in self.rows for at in self.columns.values())
+        has_decimal_points = any(re.fullmatch(r"-?\d+\.\d+", one) and not is_grouped_whole(one, ".") for one in used)
+        has_millions = any(re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3}){2}", cell) for cell in cells)
+        if not has_decimal_points and (has_decimal_commas(self.rows) or has_millions):
             return "."
         return "," if any(re.fullmatch(r"\s*-?\d{1,3}(,\d{3})+(,\d{3}|\.\d+)\s*", cell) for cell in cells) else ""
 
