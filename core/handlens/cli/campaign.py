@@ -1,6 +1,5 @@
 """`handlens campaign`."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from handlens.campaign.logging_holes import Progress
 
 _TABLES = "collars", "surveys", "assays", "geology", "codes"
-_MOST_WORKERS = 8
 
 
 @click.command()
@@ -95,7 +93,7 @@ def campaign(sources: tuple[Path, ...], out: Path, demo: bool, options: ReadOpti
         [*filter(is_store, of_holes), *given["samples"]], [*of_holes, *others, *written], method, options, notes
     )
     with _progress() as progress:
-        logged = log_holes(of_holes, method, options, min(os.cpu_count() or 1, _MOST_WORKERS), progress)
+        logged = log_holes(of_holes, method, options, progress)
     for failure in (failures := [*logged.failures, *surface.failures]):
         say(f"Error: {failure}", err=True)
     if not (logged.holes or surface.samples):

@@ -128,7 +128,7 @@ def _shared_if_long(
     is_long, count = sum(file.stat().st_size for file in batch.inputs() if file.is_file()) > _LONG_BYTES, 0
     for block in blocks:
         if is_long or count >= _LONG_SPECTRA:
-            from handlens.cli.other_cores import map_on_all_cores
+            from handlens.other_cores import map_on_all_cores
 
             yield from map_on_all_cores(job, chain([block], blocks))
         else:

@@ -6,12 +6,12 @@ import sys
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from openpyxl import Workbook
 
+from handlens import other_cores
 from handlens.campaign import logging_holes
 from handlens.campaign.demo.handhelds import Handheld
 from handlens.campaign.demo.rocks import Rock
@@ -101,8 +101,8 @@ def test_a_bad_hole_gets_a_line_and_the_rest_are_delivered_in_order_by_the_worke
 def test_a_worker_that_dies_gives_a_line(ground, campaign, monkeypatch):
     monkeypatch.setattr(logging_holes, "_HOLES_BEFORE_WORKERS", 0)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(logging_holes, "_Worker", SimpleNamespace(start=sys.exit, log=print))
-    assert "was ended" in campaign(ground.write(Path("a.csv"), "K"), "--out=out", status=1)
+    monkeypatch.setattr(other_cores, "_start_helper", sys.exit)
+    assert "was stopped" in campaign(ground.write(Path("a.csv"), "K"), "--out=out", status=1)
 
 
 def test_a_folder_of_holes_may_hold_the_other_tables_and_the_outputs(ground, campaign, table):
