@@ -67,7 +67,7 @@ class HandlensApp(App):
 
     def build(self) -> Shell:
         Window.clearcolor, Window.softinput_mode = paint.rgba(theme.PAPER), "below_target"
-        Window.bind(size=self._resized, on_keyboard=self._key, on_drop_file=self._drop)
+        Window.bind(size=self._resized, on_keyboard=self._key, on_drop_file=self._drop, on_touch_down=self._touched)
         self.shell = Shell(_TABS, self._press_tab, self.services.messages)
         given = self.services, self
         self.live, self.scans, self.hole = LiveScreen(*given), ScansScreen(*given), HoleScreen(*given)
@@ -105,7 +105,7 @@ class HandlensApp(App):
 
     def on_stop(self) -> None:
         """Save what is unsaved, and stop the threads. Kivy may call it twice."""
-        Window.unbind(size=self._resized, on_keyboard=self._key, on_drop_file=self._drop)
+        Window.unbind(size=self._resized, on_keyboard=self._key, on_drop_file=self._drop, on_touch_down=self._touched)
         self._refresh_later.cancel()
         self.opener.stop()
         self.on_pause()
@@ -169,6 +169,9 @@ class HandlensApp(App):
             self.go("Scans" if has_scans else "Connect")
         self._open_dropped()
 
+    def _touched(self, *_: object) -> None:
+        self.opener.stay()
+
     def _drop(self, _window: object, name: bytes, *_: object) -> None:
         """Gather the files of one drop, which Kivy hands over one at a time."""
         self._dropped.append(Path(os.fsdecode(name)))
@@ -192,7 +195,6 @@ class HandlensApp(App):
 
     def _show(self, screen: Screen) -> None:
         Window.release_all_keyboards()
-        self.opener.stay()
         self.screen = screen
         self.shell.show(screen, self._tab)
         screen.arrange()

@@ -159,6 +159,17 @@ def test_a_stop_keeps_what_was_added_and_the_rest_follows(empty, tmp_path, monke
     empty.sees("Added 4 scans to DD7. Already here: 8.")
 
 
+def test_whoever_has_gone_on_working_is_offered_the_hole_and_not_taken_there(empty, tmp_path):
+    go_on = Event()
+    empty.app.services.importing.run(lambda _: go_on.wait())
+    empty.app.opener.open([write_hole(tmp_path / "in" / "hole.csv")])
+    empty.tab("Scans").bind(on_release=lambda _: go_on.set())
+    empty.go("Scans")
+    assert empty.app.screen is empty.app.scans
+    empty.tap("Show")
+    assert empty.app.hole.sheet.hole.name == "DD7"
+
+
 def test_without_a_runtime_the_app_says_so_and_a_later_opening_names_the_minerals(empty, tmp_path, monkeypatch):
     file = write_hole(tmp_path / "in" / "hole.csv")
     with monkeypatch.context() as patch:

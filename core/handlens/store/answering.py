@@ -1,6 +1,6 @@
 """Answers to stored scans. A measurement is on disk before the model runs, and its answer before it is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from handlens.grades.estimate import NO_ESTIMATES, Estimates
 from handlens.grades.instruments import taken_by
 from handlens.identification.answer import Answer
 from handlens.identification.identifier import Identifier
-from handlens.spectra.collection import unnamed
+from handlens.spectra.collection import Spectra, in_blocks, unnamed
 from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
 
@@ -57,6 +57,17 @@ def identify_scan(identifier: Identifier, scan: Scan, spots: Sequence[Scan] = ()
     )
     mean = unnamed(axis_nm, np.mean(spectra, axis=0), saturated=measurements[0].saturated)
     return Result(scan, identifier.answers(taken_by(scan.instrument, mean), error_nm)[0], len(measurements))
+
+
+def identify_each(identifier: Identifier, scans: Iterable[Scan]) -> Iterator[Answer]:
+    """Identify scans whose axes were never checked, such as imported ones, a block at a time."""
+
+    def spectrum(scan: Scan) -> Spectra:
+        one = scan.measurement
+        return taken_by(scan.instrument, unnamed(one.wavelength_nm, one.reflectance, saturated=one.saturated))
+
+    for block in in_blocks(map(spectrum, scans)):
+        yield from identifier.answers(block, UNCHECKED_AXIS_ERROR_NM)
 
 
 def _earlier_estimates(scan: Scan, mean_of: Sequence[str]) -> Estimates:

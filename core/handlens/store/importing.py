@@ -24,7 +24,7 @@ from handlens.spectra.collection import Details, Spectra, in_blocks
 from handlens.spectra.place import Place, Role
 from handlens.spectra.saturation import usable_reflectance
 from handlens.store import imported
-from handlens.store.answering import identify_scan
+from handlens.store.answering import identify_each
 from handlens.store.labels import DEEPEST_M, LONGEST_NAME, check_label
 from handlens.store.owner import part_from_owner
 from handlens.store.records import Standing
@@ -123,8 +123,8 @@ class Importer:
         """Identify the scans that have no answer. The store is left free meanwhile, for whoever else is writing."""
         if not self._identifier:
             return
-        scans = map(self._store.scan, imported.unanswered(self._store, scan_ids))
-        answers = {scan.id: identify_scan(self._identifier, scan).answer for scan in scans}
+        waiting = imported.unanswered(self._store, scan_ids)
+        answers = dict(zip(waiting, identify_each(self._identifier, map(self._store.scan, waiting)), strict=True))
         for answer in answers.values():
             answer.to_dict()  # its indices are measured when first read
         with self._store.writing():
