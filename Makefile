@@ -27,13 +27,14 @@ lint: .venv/dev.stamp
 	$(BIN)/lint-imports
 
 bench: .venv/peers.stamp
+	$(BIN)/python -m benchmarks.targets
 	$(BIN)/python benchmarks/identify.py
-	$(BIN)/python benchmarks/boundaries_speed.py
+	$(BIN)/python -m benchmarks.boundaries_speed
 	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python -m benchmarks.firmware
 	MALLOC_ARENA_MAX=1 $(BIN)/python -m benchmarks.link
 	$(BIN)/python -m benchmarks.app
-	$(BIN)/python benchmarks/formats_streaming.py
+	$(BIN)/python -m benchmarks.formats_streaming
 	$(BIN)/python -m benchmarks.grades 2000
 	$(BIN)/python -m benchmarks.grades_guards
 

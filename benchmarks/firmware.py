@@ -93,7 +93,7 @@ def report(rig, count):
 @click.command(help=__doc__)
 @click.argument("counts", nargs=-1, type=click.IntRange(2))
 def main(counts):
-    for count in counts or (50_000, 500_000):
+    for count in counts or (50_000,):
         with TemporaryDirectory(prefix="handlens-") as folder, open_rig(Path(folder)) as rig:
             report(rig, count)
 

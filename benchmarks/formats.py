@@ -1,7 +1,7 @@
 """Each reader beside the existing library for its format, on one file and on 5,000.
 
     pip install pandas specdal pyASDReader pytsg==0.5.0
-    python benchmarks/formats.py [--files 5000]
+    python benchmarks/formats.py [--files 100]
 
 Times are processor time, so that other work on the machine counts little. A library that is absent is left out.
 """
@@ -108,7 +108,7 @@ def milliseconds_each(reader, paths):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--files", type=int, default=5000)
+    parser.add_argument("--files", type=int, default=100)
     parser.add_argument("--only", default="", help="part of a format's name")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")

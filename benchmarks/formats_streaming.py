@@ -1,6 +1,6 @@
-"""Time per spectrum and peak memory of the commands on long files, and the start-up time on one file.
+"""Time per spectrum and peak memory of the commands on long files.
 
-    python benchmarks/formats_streaming.py [--spectra 100000] [--only convert]
+    python -m benchmarks.formats_streaming [--spectra 200000] [--only convert]
 
 The spectra are simulated, with 150 bands. Each case runs at the given size and at a tenth of it.
 """
@@ -12,15 +12,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from process_usage import usage_of
+from benchmarks.process_usage import usage_of
 
 from handlens.simulation.band_table import synthesise
 
 NM = np.arange(1300.0, 2500, 8)
 COMMAND = str(Path(sys.executable).with_name("handlens"))
 BLOCK = 1000
-# A million spectra would fill the disk as a folder or a stacked table. They take identify 17 minutes, nearly all of it
-# the same work whatever the file, so it is given that many in rows only.
+# A folder or a stacked table takes far more of the disk, and far longer to write.
 FEWER_WHEN_BULKY = 10
 
 
@@ -79,37 +78,24 @@ def write_folder(folder, count, spectra):
     return folder
 
 
-def start_up():
-    imports = "import numpy, scipy.optimize, ai_edge_litert.interpreter"
-    with tempfile.TemporaryDirectory() as scratch:
-        path = write_folder(Path(scratch), 1, rocks()) / "s0.csv"
-        commands = [(COMMAND, "identify", path), (sys.executable, "-c", imports)]
-        ours, floor = np.min([[usage_of(*command)[:2] for command in commands] for _ in range(15)], axis=0)
-    for kind, clock in enumerate(("on the clock", "on the processor")):
-        print(f"identify, one file: {ours[kind]:.3f} s {clock}, {ours[kind] - floor[kind]:+.3f} s over the imports")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--spectra", type=int, default=1_000_000)
-    parser.add_argument("--only", default="", help="part of a case's name, such as 'identify envi' or 'start'")
+    parser.add_argument("--spectra", type=int, default=200_000)
+    parser.add_argument("--only", default="", help="part of a case's name, such as 'convert envi'")
     arguments = parser.parse_args()
     spectra = rocks()
-    if arguments.only in "start":
-        start_up()
-    for write in (write_rows, write_envi, write_tsg, write_stacked, write_folder):
-        for command in (("convert", "--to", "csv"), ("identify", "--json")):
-            if arguments.only not in (name := f"{command[0]} {write.__name__.removeprefix('write_')}"):
-                continue
-            whole = (write_rows, write_envi, write_tsg) if command[0] == "convert" else (write_rows,)
-            most = arguments.spectra // (1 if write in whole else FEWER_WHEN_BULKY)
-            for count in (most // 10, most):
-                with tempfile.TemporaryDirectory() as scratch:
-                    _, processor_s, megabytes = usage_of(COMMAND, *command, write(Path(scratch), count, spectra))
-                print(
-                    f"{name:16}{count:10,} spectra {1e6 * processor_s / count:8.0f} µs each {megabytes:6.0f} MB",
-                    flush=True,
-                )
+    cases = [(("convert", "--to", "csv"), write, 1) for write in (write_rows, write_envi, write_tsg)]
+    cases += [(("convert", "--to", "csv"), write, FEWER_WHEN_BULKY) for write in (write_stacked, write_folder)]
+    cases += [(("identify", "--csv"), write_rows, 1), (("identify", "--json"), write_rows, FEWER_WHEN_BULKY)]
+    for command, write, fewer in cases:
+        if arguments.only not in (name := f"{command[0]} {write.__name__.removeprefix('write_')} {command[-1]}"):
+            continue
+        for count in (arguments.spectra // fewer // 10, arguments.spectra // fewer):
+            with tempfile.TemporaryDirectory() as scratch:
+                _, processor_s, megabytes = usage_of(COMMAND, *command, write(Path(scratch), count, spectra))
+            print(
+                f"{name:22}{count:10,} spectra {1e6 * processor_s / count:8.0f} µs each {megabytes:6.0f} MB", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def report(folder, count):
 @click.command(help=__doc__)
 @click.argument("counts", nargs=-1, type=click.IntRange(1))
 def main(counts):
-    for count in counts or (1000, 10_000):
+    for count in counts or (10_000,):
         with TemporaryDirectory(prefix="handlens-") as folder:
             report(Path(folder), count)
 
