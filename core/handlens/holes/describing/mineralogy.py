@@ -20,7 +20,7 @@ _AGREED_NAME = 2 / 3
 
 
 def identify_all(identify: Identify, wavelength_nm: Floats, spectra: Floats, *, indices: bool) -> list[Answer]:
-    """Identify spectra, keeping no copy of them in the answers. Indices take far longer than names."""
+    """Identify spectra, keeping no copy of them in the answers. Indices take longer than names."""
     return [
         replace(answer, basis=Basis(answer.basis.indices, alteration=answer.alteration) if indices else Basis())
         for start in range(0, len(spectra), ROWS_PER_STEP)
