@@ -89,6 +89,29 @@ def test_repeated_scans_of_one_hole_are_still_averaged(save, header, cells):
     assert hole.scans.sum() > len(hole) == 8
 
 
+@pytest.mark.parametrize("heading", ["Core Tray", "Weathering", "Alt_code", "Horizon", "Core size", "Date scanned"])
+@pytest.mark.parametrize("gap_m", [0, 3])
+def test_what_is_logged_in_stretches_parts_no_holes(save, heading, gap_m):
+    (hole,) = read_holes(save(table(f"{heading},from,to", lambda row: f"W{row // 4},{pair(row + row // 4 * gap_m)}")))
+    assert hole.to_m[-1] == 8 + gap_m
+
+
+@pytest.mark.parametrize(
+    ("title", "unit_m"),
+    [
+        ("Depth (mbgl)", 1),
+        ("Depths in ftbgs", 0.3048),
+        ("Operator: MM", 1),
+        ("Downhole spectra logged by CM", 1),
+        ("Downhole scans; core diameter (mm)", 1),
+        ("Geologist: MM; depths in cm", 0.01),
+    ],
+)
+def test_initials_and_other_lengths_are_not_the_depths_unit(save, title, unit_m):
+    (hole,) = read_holes(save(f"{title}\n" + table("from,to", pair)))
+    assert hole.to_m[-1] == pytest.approx(8 * unit_m)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -253,6 +253,26 @@ def test_a_reference_among_reflectances_is_a_spectrum(save, layout, first):
     assert handlens.read(save(in_layout(layout, Reference=first, a=A, b=B))).reflectance[0] == pytest.approx(first)
 
 
+def test_no_counts_are_given_out_before_a_late_white_is_found(save):
+    path = save(rows(["id", *NM], *[["a", *(30 * HUMP * A)]] * 1500, ["White", *(30 * HUMP)]))
+    with pytest.raises(InputError, match="like counts"):
+        next(stream(path))
+
+
+def test_a_long_table_that_only_starts_like_counts_is_read_once_over(save):
+    assert len(handlens.read(save(rows(["id", *NM], *[["a", *(HUMP * A)]] * 1500)))) == 1500
+
+
+@pytest.mark.parametrize("layout", ["columns", "rows"])
+@pytest.mark.parametrize("gain", [0.8, 1.3], ids=["darkest", "brightest"])
+def test_a_soil_may_be_named_reference(save, layout, gain):
+    nm = np.arange(400, 2501, 20)
+    soil = 50 * (1.05 - np.exp(-(nm - 400) / 300)) * (1 - 0.25 * np.exp(-(((nm - 1930) / 60) ** 2)))
+    lines = [["id" if layout == "rows" else "nm", *nm], ["Reference", *(gain * soil)], ["a", *soil], ["b", *soil**0.99]]
+    spectra = handlens.read(save(rows(*(lines if layout == "rows" else zip(*lines, strict=True)))))
+    assert spectra["Reference"].reflectance[0] == pytest.approx(gain * soil / 100)
+
+
 def test_scans_of_one_smooth_material_are_not_counts(save):
     assert len(handlens.read(save(in_layout("rows", a=0.9 * HUMP, b=0.8 * HUMP)))) == 2
 

@@ -36,6 +36,12 @@ _GIVES_A_UNIT = re.compile(
 _NO_UNIT = re.compile(r"down\w*|md|tvd|bgl|bgs|measured|approx\w*|corrected|nominal|unknown|log|order|hole|core")
 # As in "Total depth 180 cm".
 _DEPTH_IN_OTHER_UNIT = re.compile(rf"\b{_DEPTH}\W+\d[-\d., ]*(cm|mm|dm|inch|ins|yd|yards)")
+# Letters that only look like the depths' unit: someone's initials, or the unit of another length.
+_OF_ANOTHER_THING = re.compile(
+    r"\b(?:(?:operator|geologist|geo|logger|analyst|driller|sampler|rig|by)\W+(?:cm|dm|mm|ft|m)|"
+    r"(?:spot|diameter|size|sieve|aperture)\W+(?:in )?(?:cm|mm|inch(?:es)?))\b(?!-)"
+)
+_BELOW_GROUND = re.compile(r"\b(m|cm|ft)(?=(?:bgl|bgs|bsf|md)\b)")
 _OF_DEPTHS = re.compile(r"depth|interval|downhole|\bfrom\W+to\b|prof[ou]nd|tiefe|teufe")
 _OF_ANYTHING = re.compile(
     r"\W*(?:(?:all|the|lengths?|measure\w*|values|units?|uom|einheit|unités?|unidad(?:es|e)?|logged|are|given|in|is)\W+)*"
@@ -101,8 +107,9 @@ def refuse_hints_of_a_unit(rows: Iterable[Row]) -> None:
 
 
 def _text(row: Row) -> str:
-    """A title in lower case, with the short forms of inches and feet as words."""
+    """A title in lower case, with each unit as a word of its own, and without what only looks like one."""
     text = " ".join(cell.strip()[:200] for cell in row.cells[:40]).lower().replace("_", " ")
+    text = _OF_ANOTHER_THING.sub("other", _BELOW_GROUND.sub(r"\1 ", text))
     return _FEET.sub("ft", _INCHES.sub("inch", re.sub(r"(?<=depth)(?=['\"\u2019\u2032\u2033]\s*$)", " ", text)))
 
 

@@ -23,6 +23,12 @@ _OF_ONE_HOLE = re.compile(
     r"box|batch|session|day|date|time|takenat|operator|instrument|qa|qc|qaqc|type|status|standing|role|notes?|"
     r"comments?|lith\w*|rock\w*)(?:id|no|nr|number|type)?"
 )
+# What a geologist logs in stretches down one hole, often in codes such as W2 or HQ3.
+_OF_STRETCHES = re.compile(
+    r"(?:core|chip|lab|main|soil|scan|munsell)?(?:tray|box|size|diameter|job|dispatch|date|colou?r|horizon|layer|"
+    r"(?:weath|alt|ox|geol|strat|min|reg)(?:ering|eration|idation|ogy|igraphy|erali[sz]ation|olith)?|"
+    r"redox|formation|member|facies|seam)(?:id|no|nr|number|type|code|name|class|grade|zone|unit|scanned|logged|\d)?"
+)
 _OF_SAMPLES = re.compile("sample|assay|composite")
 _A_REPEAT = re.compile(r"(?:rep|repeat|replicate|rescan|dup|duplicate|pass|run|scan|day|wet|dry)[\W_]*\d{0,2}", re.I)
 _LIKE_A_HOLE = re.compile(r"(?=.*[^\W\d_])(?=.*\d)[\w\-/. #]{2,30}")
@@ -161,6 +167,9 @@ def _refuse_separate_runs(pairs_m: Floats, candidates: list[tuple[str, list[str]
 
     They may be if the depths break off at every change, or if a few long stretches are named like holes.
     """
+    candidates = [
+        (heading, cells) for heading, cells in candidates if not _OF_STRETCHES.fullmatch(plain_label(heading))
+    ]
     orders = {order.tobytes(): order for order in (np.arange(len(pairs_m)), np.argsort(pairs_m[:, 0], kind="stable"))}
     for order in orders.values():
         breaks = _breaks(pairs_m[order])

@@ -5,7 +5,8 @@ one smooth hump, and lies above every sample's.
 """
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from itertools import chain, groupby
 
 import numpy as np
@@ -14,7 +15,7 @@ from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats.raw import Quantity, Raw, ratio
 from handlens.formats.tables.column_roles import names_a_dark, names_a_white
-from handlens.formats.units import without_nulls
+from handlens.formats.units import to_nanometres, without_nulls
 
 _HINT_OF_A_WHITE = re.compile(
     r"(?<![a-z])(?:white|spectralon|panel|ptfe|teflon|wr|blan[ck]o?|branco|bianco|wei(?:ß|ss)|r[eé]f|r[eé]f[eé]r[eê]n\w*|"
@@ -24,22 +25,29 @@ _NUMBERED = re.compile(r"[\W_]*\d+\W*$")
 _STEPS, _FEWEST_STEPS, _MOST_COMPARED = 32, 8, 200
 # A lamp's signal varies by at least this factor, and dividing by it leaves at most this share of a sample's variation.
 _LAMP_RANGE, _UNSHARED = 2.5, 0.7
+_INFRARED_NM = 800
 _RIPPLE = 0.05  # the most that a smooth curve's logarithm goes against its one rise and fall
 
 
-def with_white_divided_out(blocks: Iterator[Raw]) -> Iterator[Raw]:
-    """Divide a table's counts by the white that is among them, or refuse them if that is not beyond doubt."""
+def with_white_divided_out(blocks: Iterator[Raw], read_again: Callable[[], Iterator[Raw]] | None) -> Iterator[Raw]:
+    """Divide a table's counts by the white that is among them, or refuse them if that is not beyond doubt.
+
+    A long table that starts like counts is first searched to its end with `read_again`, so that none is answered.
+    """
     for _, table in groupby(blocks, lambda raw: raw.grid):
-        yield from _of_one_table(table)
+        yield from _of_one_table(table, read_again)
 
 
-def _of_one_table(blocks: Iterator[Raw]) -> Iterator[Raw]:
+def _of_one_table(blocks: Iterator[Raw], read_again: Callable[[], Iterator[Raw]] | None) -> Iterator[Raw]:
     first = next(blocks)
     if first.scale or first.quantity is not Quantity.REFLECTANCE:
         yield from chain([first], blocks)
     elif (row := _white_row(first, first.values[:0], named_only=False)) is not None:
         yield from _divided(first, row, blocks)
     else:
+        if read_again and _fall_as_under_a_lamp(first) and (second := next(blocks, None)):
+            blocks = chain([second], blocks)
+            deque(with_white_divided_out(read_again(), None), maxlen=0)
         yield first
         for raw in blocks:
             earlier = first.values if np.array_equal(first.axis, raw.axis) else raw.values[:0]
@@ -87,8 +95,10 @@ class _Curves:
         self.is_a_panel = self.are_counts = self.have_bands = False
         lit = [at for at, name in enumerate(raw.ids[:_MOST_COMPARED]) if at != row and not names_a_dark(name)]
         values = without_nulls(np.vstack([raw.values[[row, *lit]], earlier[:_MOST_COMPARED]]))
-        order = np.argsort(-raw.axis if raw.axis_kind == "wavenumber" else raw.axis)
-        values = values[:, order[values[0, order] > 0]]
+        axis_nm = _rough_nanometres(raw)
+        order = np.argsort(axis_nm)
+        order = order[values[0, order] > 0]
+        values = values[:, order]
         if values.shape[1] < _FEWEST_STEPS:
             return
         starts = np.linspace(0, values.shape[1], min(_STEPS, values.shape[1]), endpoint=False).astype(int)
@@ -100,9 +110,12 @@ class _Curves:
         logs = np.log(steps)
         white, ratios = logs[0], logs[1:] - logs[0]
         spread, left = (np.ptp(np.quantile(one, [0.05, 0.95], axis=1), axis=0) for one in (logs, ratios))
-        self.share_a_lamp = bool(
-            spread[0] > np.log(_LAMP_RANGE) and np.median(left / spread[1:].clip(1e-9)) < _UNSHARED
+        # Soils share a steep rise through the visible, but a lamp goes on changing beyond it.
+        infrared = white[axis_nm[order[starts]] > _INFRARED_NM]
+        varies = spread[0] > np.log(_LAMP_RANGE) and (
+            infrared.size < _FEWEST_STEPS or np.ptp(infrared) > np.log(_LAMP_RANGE)
         )
+        self.share_a_lamp = bool(varies and np.median(left / spread[1:].clip(1e-9)) < _UNSHARED)
         self.lie_under = bool(np.mean(ratios < 0.05) > 0.98)
         self.lie_under_a_hump = self.lie_under and bool(_ripples(logs[:1])[0] < _RIPPLE)
         self.have_bands = bool(np.median(_ripples(ratios)) > _RIPPLE)
@@ -111,6 +124,20 @@ class _Curves:
         # Soils and iron oxides rise as much, but do not fall again.
         falls = bool(white.max() - white[-1] > np.log(_LAMP_RANGE))
         self.are_counts = self.share_a_lamp and self.lie_under_a_hump and falls
+
+
+def _rough_nanometres(raw: Raw) -> Floats:
+    try:
+        return to_nanometres(raw.axis, raw.axis_kind or "wavelength")
+    except InputError:  # which is raised again when the bands are read
+        return raw.axis
+
+
+def _fall_as_under_a_lamp(raw: Raw) -> bool:
+    """Whether most spectra end far below their peak, as counts do and few rocks do."""
+    values = np.nan_to_num(without_nulls(raw.values[:_MOST_COMPARED]))[:, np.argsort(_rough_nanometres(raw))]
+    ends = values[:, -max(1, values.shape[1] // _STEPS) :].mean(axis=1)
+    return bool(np.mean(values.max(axis=1) > _LAMP_RANGE * ends) > 0.5)
 
 
 def _ripples(curves: Floats) -> Floats:

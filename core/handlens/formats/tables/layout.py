@@ -1,6 +1,7 @@
 """Tables of spectra: finding the header, and whether the spectra are in columns, in rows or stacked."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
@@ -36,7 +37,9 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
     for sheet, table in tables_in(file, LARGEST_STREAM_BYTES, options.sheet, CHARACTERS_PER_BLOCK):
         try:
             blocks = read_table(table, f"{name} {sheet}" if sheet else name, options)
-            for raw in blocks if options.white or options.values else with_white_divided_out(blocks):
+            if not (options.white or options.values):
+                blocks = with_white_divided_out(blocks, partial(_read_sheet, file, sheet or options.sheet, options))
+            for raw in blocks:
                 found = True
                 yield raw._replace(part=sheet)
         except InputError as error:
@@ -46,6 +49,11 @@ def read(file: Path, name: str, options: ReadOptions) -> Iterator[Raw]:
                 raise InputError(f"sheet {sheet!r}: {error}") from error
     if not found:
         raise NoSpectraError("no spectra found: expected a sheet with a column or a header row of wavelengths")
+
+
+def _read_sheet(file: Path, sheet: str | None, options: ReadOptions) -> Iterator[Raw]:
+    for _, table in tables_in(file, LARGEST_STREAM_BYTES, sheet, CHARACTERS_PER_BLOCK):
+        yield from read_table(table, file.stem, options)
 
 
 def read_table(table: Table, name: str, options: ReadOptions) -> Iterator[Raw]:
