@@ -3,7 +3,8 @@
 import numpy as np
 
 from handlens.arrays import Bools, Floats
-from handlens.identification.scalars.overlaps import Neighbours, among
+from handlens.identification.scalars.curves import among
+from handlens.identification.scalars.overlaps import Neighbours
 from handlens.identification.scalars.owners import Owner, Owners
 from handlens.identification.scalars.readings import why_unmeasured
 from handlens.spectra import indices

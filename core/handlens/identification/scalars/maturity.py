@@ -6,7 +6,8 @@ from handlens.arrays import Bools, Floats
 from handlens.identification.composition import OUTSIDE_THE_SERIES
 from handlens.identification.minerals import group_of
 from handlens.identification.scalars.bands import MOST_CHANGE
-from handlens.identification.scalars.overlaps import HYDROUS_NEIGHBOURS, Neighbours, among
+from handlens.identification.scalars.curves import among
+from handlens.identification.scalars.overlaps import HYDROUS_NEIGHBOURS, Neighbours
 from handlens.identification.scalars.owners import LONGEST_LAYER_WATER_NM, SLIGHT_STRENGTH, Owner, Owners
 from handlens.identification.scalars.readings import why_unmeasured
 from handlens.identification.scalars.water import HYDROUS, WATER_NM, why_not_water

@@ -6,21 +6,30 @@ thus seen by the bands that the owner lacks, and its curve tells what it adds un
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dpotrf, dtrtrs
 from scipy.optimize import nnls
 from scipy.sparse import csr_array
 
 from handlens.arrays import Bools, Floats, Ints
-from handlens.simulation.band_table import materials, synthesise
-from handlens.spectra.hull import upper_hull
-from handlens.spectra.resample import blurred, interpolated, measured_at, resampling_matrix
+from handlens.identification.scalars.curves import (
+    CURVE_NM,
+    STEP_NM,
+    STRENGTH_FROM_NM,
+    among,
+    curves_over,
+    material_places,
+    reference_curves,
+    strength_of,
+)
+from handlens.identification.scalars.weighing import Weighing, weighing_for_a_file, weighing_for_a_scan
+from handlens.simulation.band_table import materials
+from handlens.spectra.resample import interpolated, measured_at, resampling_matrix
 
 # Common enough to be looked for in every scan, named or not.
 _USUAL_NEIGHBOURS = (
@@ -32,28 +41,11 @@ _USUAL_NEIGHBOURS = (
 _DRY_NEIGHBOURS = ("sepiolite",)
 # These matter where the water band does. They are known by their other bands, since that one is not fitted.
 HYDROUS_NEIGHBOURS = ("ammonium illite", "chrysocolla", "clinoptilolite", "opal", "palygorskite", "sepiolite")
-_STEP_NM = 4.0
-_CURVE_NM = np.arange(1280.0, 2501.0, _STEP_NM)
 # Water's band near 1900 nm is left out: it varies too much to tell of any one mineral.
 _FITTED_NM = ((1360, 1580), (1700, 1868), (2060, 2440))
-# A strength is the greatest absorption beyond this wavelength.
-_STRENGTH_FROM_NM = 2060
-_WEAKEST_SCAN, _WEAKEST_CURVE = 0.01, 0.05
-_COARSE_FWHM_NM = 24.0
-
-# How specimens of one mineral differ, as (standard deviation, correlation length in nm). The sizes are relative to the
-# scan's strength, and were chosen on USGS's specimens and their mixtures.
-_OWN_DEPTHS = ((0.75, np.inf), (0.15, 300.0), (0.06, 25.0))
-_OWN_SHIFT_NM = (4.0, 12.5)
-_OWN_POSITIONS_NM = (-8, -4, 0, 4, 8)
-_CONTINUUM = ((10.0, 1500.0), (0.5, 200.0), (0.04, 25.0))
-_WATER = (0.2, 30.0)
-_FILM = ((5.0, np.inf), (1.0, 80.0))
-# Roughly liquid water's bands: centre and standard deviation in nm, and depth.
-_FILM_BANDS = ((1450, 55, 0.4), (1940, 80, 1.0), (2550, 170, 0.9))
+_WEAKEST_SCAN = 0.01
+# Relative to the scan's strength.
 _LEAST_NOISE = 0.012
-# One reference curve stands for each of these groups, whose members differ widely.
-_MORE_VARIED = {"chlorite": 3.0, "hornblende": 1.7, "serpentine": 1.5}
 # What is expected of a neighbour's strength before the fit: none unless it is named.
 _UNNAMED_SPREAD, _NAMED_SPREAD = 0.3, 0.5
 _LEAST_SIGNAL_TO_NOISE = 1.0
@@ -79,7 +71,8 @@ class Neighbours(NamedTuple):
 
     @classmethod
     def none(cls, count: int) -> "Neighbours":
-        return cls(np.zeros((count, len(_places())), bool), np.zeros((count, len(_places()), 2)), np.zeros(count))
+        shape = count, len(material_places())
+        return cls(np.zeros(shape, bool), np.zeros((*shape, 2)), np.zeros(count))
 
     @property
     def strengths(self) -> Floats:
@@ -97,7 +90,7 @@ class Neighbours(NamedTuple):
         """(n, bands) of what the neighbours take from each scan's log reflectance."""
         amounts = self.amounts.reshape(len(self.amounts), -1)
         used = amounts.any(axis=0)
-        curves = interpolated(_CURVE_NM, _curves().reshape(-1, _CURVE_NM.size)[used], wavelength_nm)
+        curves = interpolated(CURVE_NM, reference_curves().reshape(-1, CURVE_NM.size)[used], wavelength_nm)
         absorption: Floats = amounts[:, used] @ curves * self.scan_strength[:, None]
         return absorption
 
@@ -105,22 +98,8 @@ class Neighbours(NamedTuple):
         """The neighbour in one scan that most changes the shape of this span, if the scan has any."""
         if not (places := np.flatnonzero(self.seen[row])).size:
             return None
-        reliefs = np.ptp(self.amounts[row, places, None] @ _curves_over(span_nm)[places], axis=2)
+        reliefs = np.ptp(self.amounts[row, places, None] @ curves_over(span_nm)[places], axis=2)
         return materials()[int(places[reliefs.argmax()])]
-
-
-class _Weighing(NamedTuple):
-    """Reference curves under the inverse covariance of what is no neighbour's doing in one kind of scan."""
-
-    curves: Floats  # (fitted bands, curves), weighted
-    products: Floats  # (curves, curves)
-
-
-def among(names: Sequence[str]) -> Bools:
-    """The (materials,) mask of these names."""
-    mask = np.zeros(len(_places()), bool)
-    mask[[_places()[name] for name in names]] = True
-    return mask
 
 
 def find_neighbours(
@@ -131,19 +110,19 @@ def find_neighbours(
     `hydrous` also looks for HYDROUS_NEIGHBOURS.
     """
     fitted, resampling = _sampling(wavelength_nm.tobytes())
-    at_nm, level = _CURVE_NM[fitted], (resampling @ spectra.T).T
-    strength = np.maximum(_strength(at_nm, level), _WEAKEST_SCAN)
+    at_nm, level = CURVE_NM[fitted], (resampling @ spectra.T).T
+    strength = np.maximum(strength_of(at_nm, level), _WEAKEST_SCAN)
     absorption = -np.log(level / level.mean(axis=1, keepdims=True)) / strength[:, None]
     # In steps of two, so that spectra can share the slow part.
-    relative_noise = noise / level[:, at_nm > _STRENGTH_FROM_NM].mean(axis=1) / strength
+    relative_noise = noise / level[:, at_nm > STRENGTH_FROM_NM].mean(axis=1) / strength
     doublings = np.log2(1e-9 + relative_noise / _LEAST_NOISE).round().clip(0).tolist()
     kinds = [(one.owners, one.wet, _LEAST_NOISE * 2**steps) for one, steps in zip(questions, doublings, strict=True)]
     expected = _expected_strengths(questions, hydrous)
     amounts, signal = np.zeros((*expected.shape, 2)), np.zeros(expected.shape)
     if len(spectra) < _FEWEST_IN_A_FILE:
-        weighing, wanted = _weighing_for_a_scan, expected.any(axis=0)
+        weighing, wanted = weighing_for_a_scan, expected.any(axis=0)
     else:
-        weighing, wanted = _weighing_for_a_file, np.ones(len(_places()), bool)
+        weighing, wanted = weighing_for_a_file, np.ones(len(material_places()), bool)
     order, masks = sorted(range(len(kinds)), key=kinds.__getitem__), (wanted.tobytes(), fitted.tobytes())
     for rows in (order[start : start + _FITS_PER_STEP] for start in range(0, len(order), _FITS_PER_STEP)):
         runs = [(weighing(*masks, *kind), len([*alike])) for kind, alike in groupby(rows, kinds.__getitem__)]
@@ -159,7 +138,7 @@ def _expected_strengths(questions: Sequence[Question], hydrous: bool) -> Floats:
     for row, question in enumerate(questions):
         for mineral, strength in question.named.items():
             if mineral not in question.owners:
-                expected[row, _places()[mineral]] = strength
+                expected[row, material_places()[mineral]] = strength
     return expected
 
 
@@ -169,7 +148,7 @@ def _sought(owners: tuple[str, ...], wet: bool, hydrous: bool) -> Bools:
     return among(names) & ~among(owners)
 
 
-def _fit(runs: Sequence[tuple[_Weighing, int]], absorption: Floats, expected: Floats) -> tuple[Floats, Floats]:
+def _fit(runs: Sequence[tuple[Weighing, int]], absorption: Floats, expected: Floats) -> tuple[Floats, Floats]:
     """Fit n scans with amounts that are not negative. `runs` say how many scans in turn have each weighing.
 
     The results are (n, materials, 2) amounts, and each material's signal in units of the noise.
@@ -194,7 +173,7 @@ def _fit(runs: Sequence[tuple[_Weighing, int]], absorption: Floats, expected: Fl
     return amounts, signal
 
 
-def _normal_equations(runs: Sequence[tuple[_Weighing, int]], absorption: Floats, curves: Ints) -> tuple[Floats, Floats]:
+def _normal_equations(runs: Sequence[tuple[Weighing, int]], absorption: Floats, curves: Ints) -> tuple[Floats, Floats]:
     """The weighted products of each scan's (n, m) chosen curves with each other, and with the scan."""
     products, overlaps, start = [], [], 0
     for weighing, count in runs:
@@ -211,76 +190,9 @@ def _not_negative(products: NDArray[Any], overlaps: NDArray[Any]) -> Floats:
     return nnls(factor, dtrtrs(factor, overlaps, trans=1)[0])[0]
 
 
-def _strength(wavelength_nm: Floats, spectra: Floats) -> Floats:
-    far = wavelength_nm > _STRENGTH_FROM_NM
-    strength: Floats = np.log((upper_hull(wavelength_nm[far], spectra[:, far]) / spectra[:, far]).max(axis=1))
-    return strength
-
-
 @lru_cache(maxsize=4)
 def _sampling(axis: bytes) -> tuple[Bools, csr_array]:
     wavelength_nm = np.frombuffer(axis)
-    wanted = np.any([(low_nm < _CURVE_NM) & (high_nm > _CURVE_NM) for low_nm, high_nm in _FITTED_NM], axis=0)
-    fitted = wanted & measured_at(wavelength_nm, _CURVE_NM)
-    return fitted, resampling_matrix(wavelength_nm, _CURVE_NM[fitted], _STEP_NM)
-
-
-@cache
-def _places() -> dict[str, int]:
-    return {name: place for place, name in enumerate(materials())}
-
-
-@cache
-def _curves() -> Floats:
-    """(materials, 2, bands) absorption of strength 1, as a fine and as a coarse sensor see it."""
-    fine = np.array([synthesise(name, _CURVE_NM) for name in materials()])
-    both = np.stack([fine, blurred(_CURVE_NM, fine, _COARSE_FWHM_NM)], axis=1)
-    absorption: Floats = np.log(upper_hull(_CURVE_NM, both.reshape(-1, _CURVE_NM.size)).reshape(both.shape) / both)
-    return absorption / np.maximum(_strength(_CURVE_NM, fine), _WEAKEST_CURVE)[:, None, None]
-
-
-@cache
-def _curves_over(span_nm: tuple[float, float]) -> Floats:
-    curves = interpolated(_CURVE_NM, _curves().reshape(-1, _CURVE_NM.size), np.linspace(*span_nm, 60))
-    return curves.reshape(len(_places()), 2, -1)
-
-
-def _weighing(wanted: bytes, fitted: bytes, owners: tuple[str, ...], wet: bool, noise: float) -> _Weighing:
-    curves = _curves()[np.frombuffer(wanted, bool)].reshape(-1, _CURVE_NM.size)[:, np.frombuffer(fitted, bool)]
-    solve = partial(solve_triangular, _noise_factor(owners, fitted, noise, wet), lower=True, check_finite=False)
-    whitened = solve(curves.T)
-    return _Weighing(solve(whitened, trans=1), whitened.T @ whitened)
-
-
-# A file's many rocks share weighings of all the materials, at 0.4 MB each. A handheld has neither the memory nor the
-# time for those, and weighs only the materials that it seeks, in a fifth of that.
-_weighing_for_a_file, _weighing_for_a_scan = lru_cache(160)(_weighing), lru_cache(12)(_weighing)
-
-
-@lru_cache(maxsize=1)  # a mica is fitted twice
-def _noise_factor(owners: tuple[str, ...], fitted: bytes, noise: float, wet: bool) -> Floats:
-    """The lower Cholesky factor of the covariance of all that is no neighbour's doing."""
-    steps = np.flatnonzero(np.frombuffer(fitted, bool))
-    at_nm, steps_apart = _CURVE_NM[steps], np.abs(steps[:, None] - steps)
-
-    def smooth(*parts: tuple[float, float]) -> Floats:
-        apart_nm = _CURVE_NM - _CURVE_NM[0]
-        by_step = np.sum([size**2 * np.exp(-0.5 * (apart_nm / over_nm) ** 2) for size, over_nm in parts], 0)
-        covariance: Floats = by_step.take(steps_apart)
-        return covariance
-
-    def mean_square(curves: Floats) -> Floats:
-        moved = interpolated(_CURVE_NM, curves, np.add.outer(_OWN_POSITIONS_NM, at_nm).ravel()).reshape(-1, at_nm.size)
-        square: Floats = moved.T @ (moved / len(moved))
-        return square
-
-    curves = np.concatenate(_curves()[among(owners)])
-    own = mean_square(curves) * smooth(*_OWN_DEPTHS)
-    own += mean_square(np.gradient(curves, _STEP_NM, axis=1)) * smooth(_OWN_SHIFT_NM)
-    own *= max(_MORE_VARIED.get(owner, 1.0) for owner in owners) ** 2
-    water = np.exp(-0.5 * ((at_nm - 1440) / 45) ** 2) + np.exp(-0.5 * ((at_nm - 1920) / 40) ** 2)
-    covariance = own + smooth(*_CONTINUUM) + np.outer(water, water) * smooth(_WATER) + noise**2 * np.eye(at_nm.size)
-    if wet:
-        film = np.sum([depth * np.exp(-0.5 * ((at_nm - at) / width) ** 2) for at, width, depth in _FILM_BANDS], 0)
-        covariance += np.outer(film, film) * smooth(*_FILM)
-    return np.linalg.cholesky(covariance)
+    wanted = np.any([(low_nm < CURVE_NM) & (high_nm > CURVE_NM) for low_nm, high_nm in _FITTED_NM], axis=0)
+    fitted = wanted & measured_at(wavelength_nm, CURVE_NM)
+    return fitted, resampling_matrix(wavelength_nm, CURVE_NM[fitted], STEP_NM)

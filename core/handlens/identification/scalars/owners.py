@@ -10,8 +10,9 @@ from handlens.arrays import Bools, Floats
 from handlens.identification.composition import SERIES_OF
 from handlens.identification.findings import Scalars
 from handlens.identification.minerals import group_of
+from handlens.identification.scalars.curves import among
 from handlens.identification.scalars.found import Found, Rock, kind_of
-from handlens.identification.scalars.overlaps import Neighbours, Question, among, find_neighbours
+from handlens.identification.scalars.overlaps import Neighbours, Question, find_neighbours
 from handlens.identification.scalars.readings import Readings, Scans
 from handlens.identification.wording import WET
 from handlens.simulation.band_table import materials
