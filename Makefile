@@ -30,6 +30,7 @@ bench: .venv/peers.stamp
 	$(BIN)/python -m benchmarks.targets
 	$(BIN)/python benchmarks/identify.py
 	$(BIN)/python -m benchmarks.boundaries_speed
+	$(BIN)/python -m benchmarks.campaign_speed
 	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python -m benchmarks.firmware
 	MALLOC_ARENA_MAX=1 $(BIN)/python -m benchmarks.link
