@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import re
 import threading
 from collections.abc import Callable
@@ -250,11 +251,16 @@ def _require_estimates(grades: GradeModel, instrument: Instrument | None) -> Non
     if np.isnan(absorbance_on(grades.grid_nm, sensor_nm, np.ones((1, sensor_nm.size)))).any():
         raise BundleError(
             f"the grade file needs {grades.grid_nm[0]:.0f}-{grades.grid_nm[-1]:.0f} nm, and this spectrometer "
-            f"measures {sensor_nm[0]:.0f}-{sensor_nm[-1]:.0f} nm: calibrate again with --range-nm"
+            f"measures {sensor_nm[0]:.0f}-{sensor_nm[-1]:.0f} nm: calibrate again with "
+            f"--range-nm {math.ceil(sensor_nm[0])} {math.floor(sensor_nm[-1])}"
         )
     own = Source.of(instrument_name(Details(instrument=instrument.name)), sensor_nm)
     if not any(source.took(own) for source in (*grades.sources, *(one.source for one in grades.levellings))):
-        raise BundleError(f"the grade file is for {grades.sources[0]}, and this is {own}: use handlens-train level")
+        # Tables seldom name their instrument, and levelling a handheld to itself would need a second set of scans.
+        if_own = "" if grades.sources[0].name else f', or calibrate with --instrument "{own}" if it took the spectra'
+        raise BundleError(
+            f"the grade file is for {grades.sources[0]}, and this is {own}: use handlens-train level{if_own}"
+        )
 
 
 def _require_fit(model: Model, sensor_nm: Floats) -> None:

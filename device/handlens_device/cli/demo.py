@@ -13,7 +13,7 @@ from handlens.cli.store_options import store_to_write
     default="optosky",
     show_default=True,
     metavar="NAME",
-    help="The spectrometer to simulate: optosky, nirone, asd or neospectra.",
+    help="The spectrometer to simulate: optosky, nirone, asd, neospectra or nirquest.",
 )
 @click.option(
     "--library", type=Path, metavar="ZIP", help="Scan real spectra from USGS's ASCIIdata_splib07a.zip instead."

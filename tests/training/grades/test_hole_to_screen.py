@@ -75,7 +75,8 @@ def test_a_hole_and_its_assays_give_a_grade_on_the_handheld_s_screen(site, tmp_p
         rig.scan(*core)
         assert "--include-simulated" in train(calibrate, status=1)
         assert "Matched 48 spectra to 24 assays" in train(f"{calibrate} --include-simulated")
-        assert "use handlens-train level" in over_the_link(rig, f"handlens-train push '{site.path}'", status=1)
+        refusal = over_the_link(rig, f"handlens-train push '{site.path}'", status=1)
+        assert 'use handlens-train level, or calibrate with --instrument "ATP' in refusal
         identity = handlens.read_grades("site.grades").identity
         assert f"now uses {identity}" in over_the_link(rig, push)
 
