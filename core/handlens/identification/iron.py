@@ -26,7 +26,7 @@ _LEAST_WIDTH_NM = 130
 _FERROUS = frozenset({"amphibole", "chlorite", "olivine", "pyroxene", "siderite"})
 # Their ferric iron is a sulfate's, and the reflectance peaks near 710 nm where an oxide's peaks beyond 745 nm.
 _FERRIC_SULFATES = frozenset({"jarosite", "sulfate"})
-# About how often the name is right among USGS's minerals and coatings: see docs/identification.md.
+# About how often the name is right among USGS's minerals and coatings: see docs/identification-method.md.
 _CONFIDENCE = 0.8
 
 

@@ -16,7 +16,7 @@ from handlens.simulation.band_table import band_shapes
 from handlens.spectra.bands import covers, measure_band
 from handlens.spectra.resample import resampling_matrix
 
-# Few specimens stand behind it: see docs/identification.md.
+# Few specimens stand behind it: see docs/identification-method.md.
 CONFIDENCE = 0.9
 # Sunlight's oxygen band, which a drifting white leaves as a dip or a spike.
 _OXYGEN_NM = (753.0, 773.0)

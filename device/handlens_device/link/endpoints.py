@@ -1,4 +1,4 @@
-"""Version 1 of the API, as docs/link.md describes it."""
+"""Version 1 of the API, as docs/link-api.md describes it."""
 
 import asyncio
 import math
