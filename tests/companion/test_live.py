@@ -76,6 +76,13 @@ def test_a_tray_is_logged_and_corrected_by_touches(tablet, store, tmp_path):
         give_order(tablet.app.services, replace(tablet.app.services.link.status.state, logbook=None), Action.UNDO)
         tablet.sees("too old for that: use its own menu")
 
+        link = tablet.app.services.link
+        stopping = replace(link.status.state, prompt="", title="Switching off", text="Every scan is saved.")
+        link.status = replace(link.status, state=stopping)
+        tablet.app.live.link_changed()
+        assert tablet.app.live.trigger.button.disabled
+        assert "Switching off" in tablet.words()
+
 
 def test_the_chosen_index_and_the_grades_are_followed_down_the_hole(open_tablet, store):
     def readings():

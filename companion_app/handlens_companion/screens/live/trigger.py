@@ -166,6 +166,8 @@ class TriggerCard(Card):
         return replace(self._step_prompt(state), alert=state.alert)
 
     def _step_prompt(self, state: State) -> Prompt:
+        if not state.prompt:  # it asks for nothing, as when it is switching off
+            return Prompt("Handheld", state.title, state.text)
         step = self.guide if self.guide and state.step in STEPS_WITH_A_WHITE else state.step
         cancel = Choice("Cancel", partial(self.ask_for, "")) if step != state.step else None
         put_off = partial(self._send, Client.put_off)
