@@ -1,5 +1,6 @@
 """The map: its grids against PROJ's, and its labels and collars by touch."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -7,6 +8,8 @@ import pytest
 from pyproj import Transformer
 
 from handlens.holes.collar import Collar
+from handlens.plots.palette import look_of
+from handlens.spectra.place import Position
 from handlens.store.hole_work import HoleKey
 from handlens.store.holes import set_header
 from handlens_companion.work.map_sheets import _UTM_CODES, lay_out, zone_of
@@ -76,6 +79,17 @@ def test_names_keep_apart_and_a_collar_opens_its_hole(tablet, store):
     tablet.touch((collar.real, collar.imag))
     assert tablet.app.screen is tablet.app.hole
     assert tablet.app.hole.sheet.hole.name == "RC1"
+
+
+def test_a_hole_whose_scans_share_a_position_has_its_name_and_its_commonest_mineral(tablet, store):
+    for number, scan in enumerate(store.hole("RC1")[:3]):
+        place, mineral = replace(scan.place, sample=f"chip {number}"), "epidote" if number else "gypsum"
+        store.edit(scan.id, place=place, position=Position(-24.52, -69.52), confirmed=[mineral])
+    tablet.app.scans.refresh()
+    tablet.tap("Map")
+    chart = tablet.app.scans.map
+    assert "RC1" in chart.labels
+    assert [chart._looks[kind] for kind in chart._kinds[-3:]] == [look_of("epidote")] * 3
 
 
 def test_a_local_grid_is_a_sheet_of_its_own(tablet, store):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from kivy.metrics import dp
 
+from handlens.arrays import Ints
 from handlens.plots.palette import NO_MINERAL, Look, look_of
 from handlens.plots.tracks import index_heading
 from handlens.store.browse import Spots
@@ -65,6 +66,7 @@ class PositionChart(Surface):
         else:
             place_of = {group: place for place, group in enumerate(self._groups)}
             self._looks, self._kinds = [*map(look_of, self._groups)], np.array([place_of[g] for g in spots.groups], int)
+        self._kinds = _commonest_at_each_place(self._scans_m, self._kinds)
         self.redraw()
 
     def fit(self) -> None:
@@ -259,6 +261,14 @@ class PositionChart(Surface):
             own_dp = size_dp * (0.6 if look is NO_MINERAL else 1)
             paint.markers(spots.real, spots.imag, own_dp, paint.disc_texture(look, round(dp(own_dp))))
         return size_dp
+
+
+def _commonest_at_each_place(points_m: Points, kinds: Ints) -> Ints:
+    """Give the scans at one position their commonest kind. A file gives all of a hole's scans that of its collar."""
+    places, place_of = np.unique(points_m, return_inverse=True)
+    counts = np.zeros((len(places), kinds.max(initial=0) + 1), int)
+    np.add.at(counts, (place_of, kinds), 1)
+    return np.asarray(counts.argmax(axis=1)[place_of])
 
 
 def _paint_rings(pixels: Points) -> None:

@@ -36,7 +36,7 @@ class Spots:
     groups: list[str | None]  # of each one's strongest mineral
     values: Floats
     simulated: int  # how many
-    names: list[str]  # of each one's sample, or else its hole
+    names: list[str]  # of each one's hole, or else its sample
 
     def at(self, places: Ints) -> "Spots":
         """Those at these places. `simulated` stays the count among all."""
@@ -130,7 +130,7 @@ def spots(store: ScanStore, rows: Ints, index: str | None = None) -> Spots:
         f"SELECT scans.rowid, latitude_deg, longitude_deg, {value}, "
         "coalesce(json_extract(confirmed, '$[0]'), json_extract(minerals, '$[0].group')), simulated, "
         "iif(confirmed = '[]', NULL, json_array(json(minerals), json(confirmed))), "
-        "coalesce(sample_name, shown_hole, '') "
+        "coalesce(shown_hole, sample_name, '') "
         "FROM json_each(:rows) AS wanted JOIN scans ON scans.rowid = wanted.value WHERE latitude_deg IS NOT NULL",
         {"rows": json.dumps(np.sort(rows).tolist()), "path": f'$.scalars."{index}"'},
     )
