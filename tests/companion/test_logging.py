@@ -137,7 +137,7 @@ def test_wrong_depths_and_settings_are_explained(tablet):
     tablet.touch(at_depth(tablet, 22))
     tablet.tap("Move")
     tablet.type("Depth, m", "220")
-    tablet.tap("Put it here")
+    tablet.press_enter()
     assert "the scans cover 0-64 m" in tablet.words()
     tablet.tap("Dismiss", "Cancel")
     more(tablet, "Paper's method")

@@ -271,4 +271,4 @@ class StripLog(Surface):
             y = round(self.depths.pixel(self.cursor_m))
             paint.across(whole.x, cursor_end, y, theme.INK, 6)
             paint.across(whole.x, cursor_end, y, theme.AMBER, 4)
-            paint.badge(metres(round(self.cursor_m, 2)), self.x, y, theme.Colours(theme.INK, theme.AMBER))
+            paint.badge(metres(self.cursor_m, 2), self.x, y, theme.Colours(theme.INK, theme.AMBER))

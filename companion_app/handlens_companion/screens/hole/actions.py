@@ -248,7 +248,7 @@ class HoleActions(Card):
                 self.pick(None)
 
         self._depth, self._chart.moving, self.padding = depth, True, dp(10)
-        depth.input.bind(text=follow)
+        depth.input.bind(text=follow, on_text_validate=lambda _: settle())
         follow()
         cancel = PushButton("Cancel", partial(self.pick, contact), wide=True)
         step_m = round(float(np.median(self.sheet.hole.to_m - self.sheet.hole.from_m)) / 2, 3)

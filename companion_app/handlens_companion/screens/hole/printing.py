@@ -33,7 +33,7 @@ def ask_for_pdf(services: Services, sheet: Sheet, saved: Callable[[], object] = 
             one,
             f"1:{one.scale:,}",
             f"{one.page_m:g} m to a page",
-            aside=counted(len(one.depths_m), f"{one.paper} page"),
+            aside=f"{counted(len(one.depths_m), 'page')} of {one.paper}",
         )
         for one in choices
     ]

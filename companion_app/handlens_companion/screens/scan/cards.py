@@ -98,14 +98,16 @@ def labels(scan: Scan, save: edits.Save, tagged: Callable[[str, bool], object], 
 
 def details(scan: Scan, open_hole: Callable[[str, float | None], object]) -> Card:
     instrument, calibration, hole = scan.measurement.instrument, scan.measurement.calibration, scan.place.hole
+    known = [part for part in (instrument.model, instrument.serial_number) if part != "unknown"]
+    unchecked = "As in its file" if instrument.driver == "file" else "Never checked"
     return Card(
         caption("Details"),
         fact("Scan", str(scan.sequence)),
         hole and scan.place.sample and fact("Sample", scan.place.sample),
         fact("Taken", taken(scan)),
         fact("Position", str(scan.position or "None")),
-        fact("Sensor", f"{instrument.model} {instrument.serial_number}"),
-        fact("Axis", f"Good to {calibration.uncertainty_nm:.1f} nm" if calibration else "Never checked"),
+        fact("Sensor", " ".join(known) or "Not recorded"),
+        fact("Axis", f"Good to {calibration.uncertainty_nm:.1f} nm" if calibration else unchecked),
         scan.answers and fact("Model", scan.answers[-1].model),
         scan.answer.grade_model and fact("Grades", scan.answer.grade_model),
         *map(remark, scan.model_answer.notes),
