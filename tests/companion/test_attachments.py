@@ -1,18 +1,23 @@
 """What is kept beside a hole, and the tracks made of it, without a window."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from handlens.errors import InputError
 from handlens.holes.collar import Collar
+from handlens.holes.decisions import Decisions
+from handlens.spectra.place import Place
 from handlens.store.hole_changes import join_holes
-from handlens.store.hole_work import HoleKey
+from handlens.store.hole_work import HoleKey, items_of, save
 from handlens.store.holes import set_header
 from handlens_companion.work import tables
 from handlens_companion.work.attachments import Unreadable, View, attach, attachments_of
 from handlens_companion.work.choices import Choices
+from handlens_companion.work.editing import edit_scan
 from handlens_companion.work.holes import HoleDesk
+from handlens_companion.work.photographs import check_name
 
 from .fieldwork import add_hole
 
@@ -37,6 +42,39 @@ def test_batches_of_assays_add_up_and_a_corrected_file_replaces_itself(store, tm
     with pytest.raises(InputError, match="is of 100-102 m, and the scans of RC1 of 0-64 m"):
         attach_assays(store, "RC1", tmp_path / "first.csv", "100,102,3\n")
     assert copper(store, join_holes(store, ["RC1", "RC2"])) == [3, 4]
+
+
+def test_a_batch_of_other_depths_under_the_same_file_name_replaces_nothing(store, tmp_path):
+    attach_assays(store, "RC1", tmp_path / "results.csv", "0,2,1\n")
+    attach_assays(store, "RC1", tmp_path / "results.csv", "2,4,2\n")
+    assert copper(store) == [1, 2]
+
+
+@pytest.mark.parametrize("place", [Place("S9"), Place(None, "RC2", 10, 11)])
+def test_a_scan_that_leaves_its_hole_takes_none_of_the_holes_work(store, tmp_path, place):
+    add_hole(store, "RC2", range(10))
+    attach_assays(store, "RC1", tmp_path / "lab.csv", "0,1,7\n")
+    set_header(store, RC1, Collar(100, 200), "Ana")
+    with store.writing() as connection:
+        save(connection, RC1, items_of(None, None, Decisions().name(0, 10, "Soil").to_dict()), set())
+    before = Choices.recall(store, RC1)
+    edited = edit_scan(store, store.entry(store.hole("RC1")[0].id), {"place": place})
+    other = HoleDesk().sheet(store, "RC2")
+    assert (other.choices, other.attachments) == (Choices(), [])
+    assert (Choices.recall(store, RC1), copper(store)) == (before, [7])
+    edit_scan(store, edited.entry, edited.undo)
+    assert (Choices.recall(store, RC1), copper(store)) == (before, [7])
+
+
+def test_a_photograph_that_is_named_for_another_hole_is_refused(store):
+    for hole in ("RC1-B", "RC12", "12"):
+        add_hole(store, hole, range(1))
+    for name in ("RC1_12-17m.jpg", "IMG_12.jpg", "12-17m.jpg", "rc-1 tray 2.jpg"):
+        check_name(store, "RC1", Path(name))
+    check_name(store, "RC1-B", Path("RC1-B_0-5m.jpg"))
+    for name, owner in (("rc12_0-5m.jpg", "RC12"), ("RC1_B 0-5m.jpg", "RC1-B")):
+        with pytest.raises(InputError, match=f"is of the hole {owner}, and not of RC1"):
+            check_name(store, "RC1", Path(name))
 
 
 def test_a_real_hole_has_nothing_of_the_practice_hole_of_its_name(store, tmp_path):

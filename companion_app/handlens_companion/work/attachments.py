@@ -5,6 +5,7 @@ rock when the hole is renamed or joined, as contacts do.
 """
 
 import json
+import shutil
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -31,10 +32,19 @@ _CODES = "codes"  # the folder of the list that serves every hole
 class TrayPhoto:
     edges_m: list[list[float]]  # for each of its strips, which are JPEG files beside it
 
+    @property
+    def depths_m(self) -> tuple[float, float]:
+        return self.edges_m[0][0], self.edges_m[-1][-1]
+
 
 @dataclass(frozen=True)
 class AssayTable:
     columns: list[AssayColumn]
+
+    @property
+    def depths_m(self) -> tuple[float, float]:
+        assays = [assay for column in self.columns for assay in column.assays]
+        return min(one.from_m for one in assays), max(one.to_m for one in assays)
 
 
 @dataclass(frozen=True)
@@ -112,6 +122,13 @@ def attach(
     _write(_root(store) / scan_id, source, content, pictures, replaced)
 
 
+def move_attachments(store: ScanStore, scan_id: str, heir_id: str) -> None:
+    """Keep with another scan what is kept with this one. It is copied first, so that a power cut loses nothing."""
+    if (folder := _root(store) / scan_id).is_dir():
+        shutil.copytree(folder, folder.with_name(heir_id), dirs_exist_ok=True)
+        shutil.rmtree(folder)
+
+
 def keep_code_list(store: ScanStore, source: str, codes: list[UnitCode]) -> None:
     _write(_root(store) / _CODES, source, CodeList(codes), (), code_lists(store))
 
@@ -119,13 +136,16 @@ def keep_code_list(store: ScanStore, source: str, codes: list[UnitCode]) -> None
 def _gives_way(old: Attachment, source: str, new: Content) -> bool:
     if isinstance(old.content, TrayPhoto) and isinstance(new, TrayPhoto):
         # Cameras reuse names, so a photograph replaces only one of its own depths.
-        (old_top_m, old_base_m), (top_m, base_m) = (
-            (one.edges_m[0][0], one.edges_m[-1][-1]) for one in (old.content, new)
-        )
-        return (old_top_m, old_base_m) == (top_m, base_m) or (
-            old.source == source and old_top_m < base_m and top_m < old_base_m
-        )
-    return type(old.content) is type(new) and (old.source == source or not isinstance(new, AssayTable))
+        same_name = old.source == source
+        return old.content.depths_m == new.depths_m or (same_name and _overlap(old.content.depths_m, new.depths_m))
+    if isinstance(old.content, AssayTable) and isinstance(new, AssayTable):
+        # So do laboratories, whose next batch is of other depths.
+        return old.source == source and _overlap(old.content.depths_m, new.depths_m)
+    return type(old.content) is type(new)
+
+
+def _overlap(one_m: tuple[float, float], other_m: tuple[float, float]) -> bool:
+    return one_m == other_m or (one_m[0] < other_m[1] and other_m[0] < one_m[1])
 
 
 def _root(store: ScanStore) -> Path:

@@ -5,9 +5,11 @@ from typing import Any
 
 from handlens.spectra.place import Role
 from handlens.store.edits import NOTE_SEPARATOR
+from handlens.store.hole_work import HoleKey, hand_over
 from handlens.store.records import Entry, Standing
 from handlens.store.scans import ScanStore
 from handlens.store.search import Search
+from handlens_companion.work.attachments import move_attachments
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ def edit_scan(store: ScanStore, seen: Entry, labels: dict[str, Any]) -> Edited:
             labels["place"] = replace(now.place, **changed)
             if changed.get("hole"):
                 labels["place"] = replace(labels["place"], hole=known_spelling(store, changed["hole"]))
+            if now.place.hole and labels["place"].hole != now.place.hole:
+                _leave_hole(store, HoleKey(now.place.hole, now.simulated), now.id)
         store.edit(seen.id, "edited on a tablet", **labels)
         after = store.entry(seen.id)
     undo = {name: getattr(now, name) for name in labels.keys() - {"settle"}}
@@ -43,6 +47,13 @@ def known_spelling(store: ScanStore, hole: str) -> str:
     """The stored name of a hole that may have been typed in another case."""
     known = store.hole_names()
     return hole if hole in known else next((old for old in known if old.casefold() == hole.casefold()), hole)
+
+
+def _leave_hole(store: ScanStore, hole: HoleKey, scan_id: str) -> None:
+    """Keep with a hole the decisions, collar and attachments that are tied to one of its scans."""
+    with store.writing() as connection:
+        if heir_id := hand_over(connection, hole, scan_id):
+            move_attachments(store, scan_id, heir_id)
 
 
 def _beside(store: ScanStore, entry: Entry) -> set[str]:

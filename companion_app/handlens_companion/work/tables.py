@@ -20,11 +20,9 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".la
 
 def attach_assays(store: ScanStore, hole: str, file: Path) -> str:
     """Attach a hole's rows of a table of assays, and say what was found."""
-    columns = read_assays_of(file, hole)
-    assays = [assay for column in columns for assay in column.assays]
-    middle_m = check_depths(store, hole, file, min(one.from_m for one in assays), max(one.to_m for one in assays))
-    attach(store, key_of(store, hole), file.name, AssayTable(columns), middle_m)
-    return f"Attached {counted(len(columns), 'column')} of assays"
+    table = AssayTable(read_assays_of(file, hole))
+    attach(store, key_of(store, hole), file.name, table, check_depths(store, hole, file, *table.depths_m))
+    return f"Attached {counted(len(table.columns), 'column')} of assays"
 
 
 def attach_log(store: ScanStore, hole: str, file: Path) -> str:

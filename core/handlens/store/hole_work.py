@@ -85,6 +85,28 @@ def save(connection: sqlite3.Connection, hole: HoleKey, items: set[Item], seen: 
     add_edits(connection, edits)
 
 
+def hand_over(connection: sqlite3.Connection, hole: HoleKey, leaving: str) -> str | None:
+    """Tie the work on a scan that is leaving a hole to the nearest that stays, and return that one's id.
+
+    The hole's only scan has no heir, and takes the work along.
+    """
+    heir = connection.execute(
+        "SELECT id FROM scans WHERE shown_hole = ? AND simulated = ? AND id != ?3 "
+        "ORDER BY abs(to_m - (SELECT to_m FROM scans WHERE id = ?3)), id LIMIT 1",
+        [*hole, leaving],
+    ).fetchone()
+    if not heir:
+        return None
+    edits = []
+    for edit in _live(connection, hole):
+        if edit["scan"] == leaving and (field := edit["field"]) != JOINED:
+            value = json.loads(edit["value"])
+            edits.append(new_edit(connection, leaving, field, None, value, "", [edit]))
+            edits.append(new_edit(connection, heir["id"], field, value, None, "", []))
+    add_edits(connection, edits)
+    return str(heir["id"])
+
+
 def set_joined(connection: sqlite3.Connection, holes: Iterable[str], origins: list[str] | None) -> None:
     """Record that these origins share the holes that are shown under these names or, for None, that none does."""
     edits = []

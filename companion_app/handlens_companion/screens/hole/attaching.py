@@ -19,7 +19,7 @@ from handlens_companion.work import photographs, tables
 from handlens_companion.work.attachments import AssayTable, Attachment, CodeList, OwnLog, TrayPhoto, Unreadable, View
 from handlens_companion.work.holes import Sheet
 
-_KINDS = {AssayTable: "Assays", OwnLog: "Your log", CodeList: "Code list, for every hole"}
+_KINDS = {OwnLog: "Your log", CodeList: "Code list, for every hole"}
 
 
 class Attacher:
@@ -50,7 +50,7 @@ class Attacher:
 
     def _ask_for_table(self, title: str, read: Callable[[ScanStore, Path], str]) -> None:
         def chosen(files: list[Path]) -> None:
-            self._services.errands.run(lambda store: read(store, files[0]), self._done, _refuse)
+            self._services.errands.run(lambda store: read(store, files[0]), self._done, partial(_refuse, files[0]))
 
         FileChooser(title, chosen, tables.TABLE_SUFFIXES)
 
@@ -61,8 +61,10 @@ class Attacher:
         file, rest = files[0], files[1:]
 
         def read(store: ScanStore) -> Image.Image | None:
-            data_set = data_set_of(file)
-            return None if data_set and photographs.attach_mosaic(store, self._hole, data_set) else read_photo(file)
+            if (data_set := data_set_of(file)) and photographs.attach_mosaic(store, self._hole, data_set):
+                return None
+            photographs.check_name(store, self._hole, file)
+            return read_photo(file)
 
         def show(photo: Image.Image | None) -> None:
             TrayForm(file, photo, before, partial(attach, photo)) if photo else go_on(before)
@@ -81,7 +83,7 @@ class Attacher:
             self._lay(rest, laid)
 
         def refused(problem: str) -> None:
-            _refuse(problem).bind(on_dismiss=lambda _: self._lay(rest, before))
+            _refuse(file, problem).bind(on_dismiss=lambda _: self._lay(rest, before))
 
         self._services.errands.run(read, show, refused)
 
@@ -100,15 +102,18 @@ class Attacher:
         self._changed()
 
 
-def _refuse(problem: str) -> Dialog:
+def _refuse(file: Path, problem: str) -> Dialog:
     """A passing message would be gone before a line's number could be looked up."""
-    return Dialog("Not attached", Text(drawable(sentence(problem))), cancel="Close")
+    words = sentence(problem.replace(str(file), file.name))
+    return Dialog("Not attached", Text(drawable(words)), cancel="Close")
 
 
 def _describe(attachment: Attachment) -> str:
     match attachment.content:
-        case TrayPhoto(edges_m):
-            return f"Photograph of {span(edges_m[0][0], edges_m[-1][-1], 2)}"
+        case TrayPhoto() as photo:
+            return f"Photograph of {span(*photo.depths_m, 2)}"
+        case AssayTable() as table:
+            return f"Assays of {span(*table.depths_m, 2)}"
         case Unreadable(problem):
             return sentence(problem)
         case content:
