@@ -124,6 +124,7 @@ def _draw_graph(track: Graph, axes: Axes) -> None:
     for curve in track.curves:
         axes.plot(*curve[2:], style, color=curve.colour, linewidth=1.1, markersize=size, label=curve.label)
     axes.update_datalim([(limit, axes.get_ylim()[0]) for limit in track.limits])
+    axes.autoscale_view(scaley=False)
     _rule_scale(axes)
     if any(curve.label for curve in track.curves):
         below = 0.5, -0.18 / _inches(axes)[1]
