@@ -127,6 +127,13 @@ def add_columns(store: ScanStore, scan_id: str, columns: Sequence[tuple[str, str
     return bool(pairs != was)
 
 
+def cut_columns_note(columns: Sequence[tuple[str, str]]) -> str:
+    """A line for a scan's note if its columns are more, or longer, than a store keeps. Otherwise empty."""
+    if len(columns) <= MOST_COLUMNS and all(len(text) <= LONGEST_NAME for _, text in columns):
+        return ""
+    return f"Its columns were cut to the first {MOST_COLUMNS}, of {LONGEST_NAME} characters each: keep the file."
+
+
 def own_columns(store: ScanStore, scans: Sequence[Scan]) -> dict[str, list[str]]:
     """By heading, the text of each scan in the user's own columns, such as assays. Samples' names are first."""
     places = {scan.id: place for place, scan in enumerate(scans) if scan.measurement.instrument.driver == "file"}
