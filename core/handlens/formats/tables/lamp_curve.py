@@ -26,6 +26,7 @@ _STEPS, _FEWEST_STEPS, _MOST_COMPARED = 32, 8, 200
 # A lamp's signal varies by at least this factor, and dividing by it leaves at most this share of a sample's variation.
 _LAMP_RANGE, _UNSHARED = 2.5, 0.7
 _INFRARED_NM = 800
+_FALL_OF_COUNTS = 3  # from a spectrum's peak to its end; clay's reflectance seldom falls as far
 _RIPPLE = 0.05  # the most that a smooth curve's logarithm goes against its one rise and fall
 
 
@@ -137,7 +138,7 @@ def _fall_as_under_a_lamp(raw: Raw) -> bool:
     """Whether most spectra end far below their peak, as counts do and few rocks do."""
     values = np.nan_to_num(without_nulls(raw.values[:_MOST_COMPARED]))[:, np.argsort(_rough_nanometres(raw))]
     ends = values[:, -max(1, values.shape[1] // _STEPS) :].mean(axis=1)
-    return bool(np.mean(values.max(axis=1) > _LAMP_RANGE * ends) > 0.5)
+    return bool(np.mean(values.max(axis=1) > _FALL_OF_COUNTS * ends) > 0.5)
 
 
 def _ripples(curves: Floats) -> Floats:
