@@ -61,7 +61,7 @@ def test_a_tray_is_logged_and_corrected_by_touches(tablet, store, tmp_path):
         scan(tablet, "DH9 3-4 m")
         tablet.tap("More")
         tablet.choose("Odd interval")
-        tablet.type("Ends at, m", "4,5")
+        tablet.keys("4,5")  # over the depth that it offers
         tablet.tap("Set")
         tablet.sees("The interval starts at 5 m")
         tablet.type("Ends at, m", "5,4")

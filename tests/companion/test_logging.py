@@ -136,7 +136,8 @@ def test_wrong_depths_and_settings_are_explained(tablet):
     tablet.go("Hole")
     tablet.touch(at_depth(tablet, 22))
     tablet.tap("Move")
-    tablet.type("Depth, m", "220")
+    tablet.keys("220")
+    assert tablet.field("Depth, m").value == "220"
     tablet.press_enter()
     assert "the scans cover 0-64 m" in tablet.words()
     tablet.tap("Dismiss", "Cancel")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from kivy.clock import Clock
 from kivy.core.window import Window
 from kivy.metrics import dp
 from kivy.uix.anchorlayout import AnchorLayout
@@ -66,8 +65,7 @@ class Dialog(ModalView):
             field.input.text_validate_unfocus = False  # so that a refused value can be corrected
         self.open(animation=False)
         if first := next(iter(self._fields), None) if focus is True else focus:
-            # Later, or the end of the touch that opened the dialog would take the focus away.
-            Clock.schedule_once(lambda _: setattr(first.input, "focus", bool(self.parent)))
+            first.take_keys()
 
     def press_key(self, key: int, modifiers: Sequence[str]) -> None:
         """Act on Escape and Enter. In a field of several lines, Enter starts a line unless Ctrl is held."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from kivy.clock import Clock
 from kivy.metrics import dp
 from kivy.uix.textinput import TextInput
 
@@ -45,6 +46,8 @@ class Field(Row, Painted):
         super().__init__(icon and Icon(icon, theme.MUTED, 22), self.input, gap=0, pos_hint={"center_y": 0.5})
         self.padding = [dp(12 if icon else 4), 0, dp(4), 0]
         self.input.bind(focus=self.redraw)
+        self.input.bind(focus=lambda _, focused: focused or self.input.cancel_selection())
+        self.is_number = False
 
     @property
     def value(self) -> str:
@@ -56,7 +59,18 @@ class Field(Row, Painted):
 
     def fill(self, value: str) -> None:
         """Set the text, without counting that as a change."""
+        self.input.cancel_selection()
         self._first = self.input.text = value
+
+    def take_keys(self) -> None:
+        """Take the focus, if in view. A number is selected, so that typing 41 over 39 does not give 3941."""
+
+        def take(_: float) -> None:
+            self.input.focus = bool(self.get_root_window())
+            if self.is_number and self.value and self.input.focus:
+                self.input.select_all()
+
+        Clock.schedule_once(take)  # later, or the end of the touch that showed it would take the focus away
 
     def number(self) -> float:
         """Read the text as a number. A decimal comma is as good as a point, and metres may have their unit."""
@@ -82,7 +96,9 @@ class Field(Row, Painted):
 
 
 def number_field(name: str, value: float | None, **options: Any) -> Field:
-    return Field(name, "" if value is None else f"{round(value, 4):.10g}", hint="", **options)
+    field = Field(name, "" if value is None else f"{round(value, 4):.10g}", hint="", **options)
+    field.is_number = True
+    return field
 
 
 def stepped(field: Field, step: float, changed: Callable[[], object] = lambda: None) -> Row:

@@ -24,6 +24,7 @@ from handlens_companion.screens.navigator import Navigator
 from handlens_companion.services import Services
 from handlens_companion.widgets import paint, theme
 from handlens_companion.widgets.controls import PushButton, icon_button, share_width
+from handlens_companion.widgets.dialogs import HAS_KEYS
 from handlens_companion.widgets.fields import Field, number_field, stepped
 from handlens_companion.widgets.layout import Card, Row, Text
 from handlens_companion.wording import counted, index_value, minerals_line, sentence
@@ -258,6 +259,8 @@ class HoleActions(Card):
             stepped(depth, step_m),
             Row(cancel, PushButton("Put it here", settle, kind="primary", wide=True), gap=6),
         )
+        if HAS_KEYS:
+            depth.take_keys()
 
     def _open_scan(self, depth_m: float) -> None:
         sheet = self.sheet

@@ -10,7 +10,7 @@ from handlens.link.errors import OutdatedError
 from handlens.link.logbook import Action, Interval, LogbookState, ShiftPlan
 from handlens.link.state import HoleState, State
 from handlens_companion.services import Services
-from handlens_companion.widgets.dialogs import Chooser, Dialog, Option, ask
+from handlens_companion.widgets.dialogs import HAS_KEYS, Chooser, Dialog, Option, ask
 from handlens_companion.widgets.fields import Field, number_field, stepped
 from handlens_companion.widgets.layout import remark
 from handlens_companion.wording import capital
@@ -59,7 +59,7 @@ class Orders:
             self._send(partial(Client.start_spots, next_sample=int(number.number())), dialog)
 
         words = remark("Set it to match a tag book. Each scan takes the next number.")
-        Dialog("Sample number", number.labelled(stepped(number, 1)), words, confirm=("Set", confirm), focus=False)
+        Dialog("Sample number", number.labelled(stepped(number, 1)), words, confirm=("Set", confirm), focus=HAS_KEYS)
 
     @property
     def _hole(self) -> HoleState:
@@ -112,7 +112,7 @@ class Orders:
 
         words = remark(f"Intervals of {metres(hole.interval_m)} m go on from there.")
         title, content = f"One interval from {metres(hole.next_m)} m", end.labelled(stepped(end, _ODD_INTERVAL_STEP_M))
-        Dialog(title, content, words, confirm=("Set", confirm), focus=False)
+        Dialog(title, content, words, confirm=("Set", confirm), focus=HAS_KEYS)
 
     def _shift(self) -> None:
         hole, depth = self._hole, number_field("True depth, m", self._hole.next_m)
@@ -133,7 +133,7 @@ class Orders:
             depth.labelled(stepped(depth, hole.interval_m)),
             words,
             confirm=("Next", confirm),
-            focus=False,
+            focus=HAS_KEYS,
         )
 
     def _choose_first_wrong(self, true_m: float, intervals: list[Interval]) -> None:

@@ -5,7 +5,7 @@ from handlens.holes.intervals import metres
 from handlens.link.state import HoleState
 from handlens_companion.screens.navigator import Navigator
 from handlens_companion.services import Services
-from handlens_companion.widgets.dialogs import Dialog
+from handlens_companion.widgets.dialogs import HAS_KEYS, Dialog
 from handlens_companion.widgets.fields import Field, number_field, stepped
 from handlens_companion.widgets.layout import Row, remark
 from handlens_companion.work.editing import known_spelling
@@ -66,7 +66,8 @@ def ask_for_depth(services: Services, navigator: Navigator, hole: HoleState | No
     first = Row(name.labelled(), depth.labelled(stepped(depth, hole.interval_m if hole else 1)))
     second = Row(interval.labelled(), tray.labelled(), spots.labelled())
     words = explanation or "The handheld checks the depth after each tray. Empty fields stay as it has them."
-    Dialog("Hole and next depth", first, second, remark(words), confirm=("Set", confirm), focus=not hole)
+    focus = (HAS_KEYS and depth) if hole else name
+    Dialog("Hole and next depth", first, second, remark(words), confirm=("Set", confirm), focus=focus)
 
 
 def _within(field: Field, least: float, most: float) -> float:
