@@ -234,7 +234,8 @@ def test_counts_of_any_size_are_divided_by_their_white(save, layout, peak, white
 )
 def test_what_may_be_counts_under_a_white_is_refused(save, layout, white, lamp):
     path = save(in_layout(layout, a=lamp * A, b=lamp * B, **{white: lamp}))
-    with pytest.raises(InputError, match=f"like counts under the white '{white}'.*--white"):
+    under = "their brightest," if white == "Etalon" else "the white"
+    with pytest.raises(InputError, match=f"like counts under {under} '{white}'.*--white"):
         handlens.read(path)
     assert handlens.read(path, white=white)["a"].reflectance[0] == pytest.approx(A)
     assert len(handlens.read(path, values="reflectance")) == 3
@@ -257,6 +258,12 @@ def test_no_counts_are_given_out_before_a_late_white_is_found(save):
     path = save(rows(["id", *NM], *[["a", *(30 * HUMP * A)]] * 1500, ["White", *(30 * HUMP)]))
     with pytest.raises(InputError, match="like counts"):
         next(stream(path))
+
+
+def test_a_late_white_is_named_and_not_the_brightest_sample_above_it(save):
+    counts = [["pale", *(27 * HUMP)], *[["a", *(30 * HUMP * A)]] * 1500]
+    with pytest.raises(InputError, match="under the white 'White'"):
+        handlens.read(save(rows(["id", *NM], *counts, ["White", *(30 * HUMP)])))
 
 
 def test_a_long_table_that_only_starts_like_counts_is_read_once_over(save):

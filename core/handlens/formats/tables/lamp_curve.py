@@ -44,6 +44,9 @@ def _of_one_table(blocks: Iterator[Raw], read_again: Callable[[], Iterator[Raw]]
     if first.scale or first.quantity is not Quantity.REFLECTANCE:
         yield from chain([first], blocks)
     elif (row := _white_row(first, first.values[:0], named_only=False)) is not None:
+        if not _is_named_white(first.ids[row]):
+            later = (name for raw in blocks for name in raw.ids if _is_named_white(name))
+            raise _like_counts(next(later, first.ids[row]))
         yield from _divided(first, row, blocks)
     else:
         if read_again and _fall_as_under_a_lamp(first) and (second := next(blocks, None)):
@@ -58,8 +61,10 @@ def _of_one_table(blocks: Iterator[Raw], read_again: Callable[[], Iterator[Raw]]
 
 
 def _like_counts(white: str) -> InputError:
+    # The brightest of some counts may be only a sample, and dividing by that would give wrong values.
+    under = "under the white" if _HINT_OF_A_WHITE.search(white.lower()) else "under their brightest,"
     return InputError(
-        f"the spectra look like counts under the white {white[:40]!r}, not reflectance; name the white reference "
+        f"the spectra look like counts {under} {white[:40]!r}, not reflectance; name the white reference "
         "with --white, or add --values reflectance if it is that after all"
     )
 
@@ -151,7 +156,7 @@ def _ripples(curves: Floats) -> Floats:
 def _divided(first: Raw, row: int, rest: Iterator[Raw]) -> Iterator[Raw]:
     """Yield each block as a ratio to the table's one white, after taking off its dark."""
     name, darks = first.ids[row], [at for at, one in enumerate(first.ids) if names_a_dark(one)]
-    if not (_is_named_white(name) and _Curves(first, row, first.values[:0]).are_counts) or darks[1:]:
+    if not _Curves(first, row, first.values[:0]).are_counts or darks[1:]:
         raise _like_counts(name)
     dark = without_nulls(first.values[darks[0]]) if darks else 0
     white = without_nulls(first.values[row]) - dark
