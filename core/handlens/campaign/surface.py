@@ -52,11 +52,12 @@ def read_surface(
 
     A file that cannot be used gets a line in `failures`, and the rest go on.
     """
-    parts, failures = list[Surface](), list[str]()
+    parts, failures, seen = list[Surface](), list[str](), set[str]()
     for path in {path.resolve(): path for path in paths}.values():
         try:
             if is_store(path):
-                parts += despite_damage(path, partial(_stored, method=method), notes.append)
+                stored, ids = despite_damage(path, partial(_stored, method=method, seen=seen), notes.append)
+                parts, seen = parts + stored, seen | ids
                 continue
             for file, stream in sources(path, options, others):
                 parts += _of_file(file, stream, method, failures)
@@ -79,11 +80,13 @@ def _naming(path: Path, error: HandlensError) -> str:
     return str(error) if str(path) in str(error) else f"{path}: {error}"
 
 
-def _stored(store: ScanStore, method: Method) -> list[Surface]:
-    return [
-        _identified(joined(list(map(_as_spectra, scans))), [scan.confirmed for scan in scans], method)
-        for scans in _batches(store.scans(Search(hole="", counting=True)))
-    ]
+def _stored(store: ScanStore, method: Method, seen: set[str]) -> tuple[list[Surface], set[str]]:
+    """A store's samples and their ids, without those `seen`: a handheld's store and a tablet's hold the same scans."""
+    parts, ids = list[Surface](), set[str]()
+    for scans in _batches(scan for scan in store.scans(Search(hole="", counting=True)) if scan.id not in seen):
+        parts.append(_identified(joined(list(map(_as_spectra, scans))), [scan.confirmed for scan in scans], method))
+        ids.update(scan.id for scan in scans)
+    return parts, ids
 
 
 def _batches(scans: Iterator[Scan]) -> Iterator[list[Scan]]:

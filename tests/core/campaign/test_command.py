@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from datetime import UTC, datetime
 from itertools import product
@@ -166,6 +167,11 @@ def test_a_bad_file_of_samples_gets_a_line_and_the_rest_are_placed(ground, campa
     Path("soil/s.csv").write_text(f"sample,easting,northing,{header}\nS1,500,700,{row}\nS2,lost,,{row}")
     assert "bad.asd" in campaign("--samples=soil", "--out=out", status=1)
     assert [row["easting"] for row in table(Path("out/surface.csv"))] == ["500", ""]
+
+
+def test_a_sample_that_two_stores_hold_is_counted_once(demo_report, campaign):
+    copies = [shutil.copy(demo_report / "inputs" / "scans.sqlite", name) for name in ("a.sqlite", "b.sqlite")]
+    assert "24 surface samples" in campaign(*(f"--samples={copy}" for copy in copies), "--out=out")
 
 
 def test_gps_samples_are_placed_only_in_a_grid_that_is_named(ground, campaign, table):
