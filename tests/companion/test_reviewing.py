@@ -108,8 +108,8 @@ def test_a_discard_and_a_correction_can_be_undone(tablet, store):
 
     tablet.tap("Correct")
     tablet.choose("Kaolinite")
-    tablet.type("Search", "dick")
-    tablet.choose("Dickite")
+    tablet.keys("dick")
+    tablet.press_enter()
     tablet.tap("Done")
     assert store.entry(scan.id).confirmed == ("dickite",)
     assert "The model said: kaolinite" in tablet.words()

@@ -231,6 +231,8 @@ class Chooser(Dialog):
         self._put_in_order()
         self._show_order()
         self.list.redraw()
+        if self._search and HAS_KEYS:  # or the next name that is typed would be lost, and its Enter would finish
+            self._search.take_keys()
 
     def _finish(self, _: Dialog) -> None:
         self.close()

@@ -130,6 +130,8 @@ class FileChooser(Dialog):
         else:
             self._picked.remove(one.path) if one.path in self._picked else self._picked.append(one.path)
             self._show_picked()
+        if HAS_KEYS:
+            self._typed.take_keys()
 
     def _pick_all(self) -> None:
         files = [one.path for one in self.shown if not one.is_folder]
