@@ -1,5 +1,6 @@
 """Numbers, times and answers in the words that the screens use."""
 
+import re
 from datetime import date, datetime, timedelta
 
 from handlens.identification.answer import Answer
@@ -8,11 +9,13 @@ from handlens.identification.minerals import GROUPS
 from handlens.identification.report import describe_scalars, describe_withheld
 from handlens.store.records import Entry
 
+_FILE_NAME = re.compile(r"\S+\.[a-z]{2,5}\b")
+
 
 def sentence(problem: object) -> str:
-    """One of the core's messages, with a capital and a full stop."""
+    """One of the core's messages, with a full stop, and a capital unless it starts with a file's name."""
     words = str(problem).strip()
-    return capital(words) + ("" if words.endswith((".", "?")) else ".")
+    return (words if _FILE_NAME.match(words) else capital(words)) + ("" if words.endswith((".", "?")) else ".")
 
 
 def capital(words: str) -> str:

@@ -9,7 +9,9 @@ from handlens.simulation.band_table import synthesise
 from handlens.spectra.hull import hull_quotient
 from handlens.spectra.place import Place
 from handlens.store import browse
+from handlens.store.imported import source_line, without_source
 from handlens.store.search import Search
+from handlens_companion.wording import sentence
 from handlens_companion.work.curves import Curve, reference_curve
 
 from .fieldwork import add_hole
@@ -127,3 +129,15 @@ def test_a_reference_is_as_deep_as_the_scan_at_the_band_that_names_it(mineral, r
     assert reference.quotient[near].min() == pytest.approx(scan.quotient[near].min(), abs=0.04)
     assert reference.quotient.min() > 0
     assert reference.quotient[axis_nm < 1300].min() >= scan.quotient.min() - 1e-6
+
+
+def test_a_deep_water_band_does_not_deepen_the_reference_of_a_lesser_mineral():
+    axis_nm = np.arange(700.0, 2500.0, 4.0)
+    reflectance = synthesise("goethite", axis_nm) ** 0.4 * (1 - 0.7 * np.exp(-(((axis_nm - 1910) / 40) ** 2)))
+    scan, iron = Curve("scan", axis_nm, reflectance, hull_quotient(axis_nm, reflectance)), axis_nm < 1300
+    assert reference_curve("goethite", scan).quotient[iron].min() == pytest.approx(scan.quotient[iron].min(), abs=0.02)
+
+
+def test_a_file_keeps_its_spelling_in_a_message_and_stays_out_of_the_list():
+    assert [sentence(one) for one in ("cut.bip is short", "it is short")] == ["cut.bip is short.", "It is short."]
+    assert without_source(f"{source_line('a.csv', has_time=False)}\nGossan") == "Gossan"

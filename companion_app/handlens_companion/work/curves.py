@@ -14,7 +14,8 @@ from handlens.store.records import Scan
 HYDROXYL_NM = np.arange(2048.0, 2457.0, 6.0)
 # Iron's edge in the visible would dwarf the bands that name the minerals.
 _HULL_FROM_NM = 700.0
-_FAINTEST_REFERENCE = 0.3
+# Where the scan lacks its band, a reference is this share of the scan's deepest, but no deeper than shows it well.
+_FAINTEST_SHARE, _CLEAR_DEPTH = 0.3, 0.1
 # A mineral with a band this deep in this range is named by it. Others, such as iron oxides, go by their deepest.
 _NAMING_NM, _NAMING_DEPTH = (2100.0, 2400.0), 0.1
 _BAND_SHIFT_NM = 20.0  # by composition
@@ -61,8 +62,7 @@ def _powers(axis_nm: Floats, reference: Floats, scan: Floats) -> Floats:
     troughs = naming & (made >= np.roll(made, 1)) & (made >= np.roll(made, -1)) & (made > _NAMING_DEPTH)
     band = int((made * troughs if troughs.any() else made).argmax())
     near = seen[abs(axis_nm - axis_nm[band]) <= _BAND_SHIFT_NM].max()
-    # Where the scan lacks that band, the reference must still be deep enough to show it.
-    power = max(near, _FAINTEST_REFERENCE * seen.max()) / max(made[band], 1e-6)
+    power = max(near, min(_FAINTEST_SHARE * seen.max(), _CLEAR_DEPTH)) / max(made[band], 1e-6)
     # The table's illite and chlorite hold iron, whose broad band must not be deepened past any of the scan's.
     iron = max(made[axis_nm < _IRON_FADES_NM[0]].max(initial=0), 1e-6)
     powers: Floats = np.interp(axis_nm, _IRON_FADES_NM, [min(power, seen.max() / iron), power])

@@ -20,10 +20,21 @@ from handlens.store.scans import ScanStore
 from handlens.store.seals import sound
 
 REASON = "imported"
+_SOURCE = "Imported from "
 _POINT = "point_m"  # the field of an edit that holds the single depth from which a scan's interval was made
 _COLUMNS = "columns"  # and of one that holds the user's own columns, as pairs of heading and text
 _NAMED_BY_DEPTH = re.compile(r"\d m(?: #\d+)?$")  # as a reader or an export names a spectrum that has no name
 _IMPORTED = "instrument IN (SELECT id FROM instruments WHERE driver = 'file') ORDER BY s.rowid"
+
+
+def source_line(file_name: str, *, has_time: bool) -> str:
+    """The line of an imported scan's note that says where it came from."""
+    return f"{_SOURCE}{file_name}." + ("" if has_time else " Its time is when the file was saved.")
+
+
+def without_source(note: str) -> str:
+    """A note without its `source_line`, which is the same for every scan of a file."""
+    return "\n".join(line for line in note.splitlines() if not line.startswith(_SOURCE))
 
 
 def spectrum_key(counts: bytes) -> bytes:

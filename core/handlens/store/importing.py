@@ -185,7 +185,7 @@ class Importer:
         if row.point_m is not None:
             imported.set_point(self._store, scan.id, row.point_m)
         imported.add_columns(self._store, scan.id, details.columns)
-        source = f"Imported from {file.name}." + ("" if details.taken_at else " Its time is when the file was saved.")
+        source = imported.source_line(file.name, has_time=bool(details.taken_at))
         cut = imported.cut_columns_note(details.columns)
         note = "\n".join(filter(None, [details.note[:2000], source, cut, *details.warnings]))
         standing = Standing(details.set_aside) if details.set_aside in list(Standing) else None

@@ -9,6 +9,7 @@ from kivy.metrics import dp
 
 from handlens.arrays import Floats, Ints
 from handlens.store import browse
+from handlens.store.imported import without_source
 from handlens.store.records import Scan
 from handlens.store.scans import ScanStore
 from handlens_companion.screens.answer import marks, spots_averaged
@@ -103,8 +104,8 @@ class ScanList(RowList):
             x += dp(22)
         mean = f"Mean of {spots}: " if (spots := spots_averaged(scan)) and not scan.confirmed else ""
         x += paint.text(mean + minerals_line(scan.answer), x, y, theme.BODY - 1, width=right - x) + dp(10)
-        if scan.note and right - x > dp(70):
-            paint.text(f"“{scan.note}”", x, y, theme.BODY - 2, theme.MUTED, width=right - x)
+        if (note := without_source(scan.note)) and right - x > dp(70):
+            paint.text(f"“{note}”", x, y, theme.BODY - 2, theme.MUTED, width=right - x)
 
 
 def _paint_bands(area: Area, depths: Floats) -> None:
