@@ -7,10 +7,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from handlens.exports.holes import domain_rows
 from handlens.holes.collar import Collar
+from handlens.holes.log import log_hole
+from handlens.holes.scan import scan_hole
 from handlens.spectra.place import Position
 from handlens.store.hole_changes import rename_hole
 from handlens.store.holes import stored_hole
+from handlens_companion.work.holes import domain_table
 
 from .fieldwork import add_hole
 
@@ -85,6 +89,8 @@ def test_the_collar_is_offered_from_gps_and_checked(tablet, store):
     hole = stored_hole(store, "RC1")
     assert (hole.collar, hole.logger) == (Collar(412_645, 7_358_730, 322, 270, -60, "EPSG:32750"), "A. Conceição")
     assert "Logged by A. Conceição" in tablet.words()
+    for rows in (domain_table(tablet.app.hole.sheet), domain_rows(log_hole(scan_hole(hole)))):
+        assert {row["logger"] for row in rows} == {"A. Conceição"}
 
 
 def test_what_is_attached_is_drawn_at_its_depths_after_a_rename_and_a_restart(open_tablet, store, tmp_path):

@@ -207,7 +207,7 @@ def _coloured(sheet: Sheet) -> Sheet:
 def domain_table(sheet: Sheet) -> list[TableRow]:
     if not sheet.log:
         raise InputError(sheet.problem)
-    return domain_rows(sheet.log)
+    return domain_rows(sheet.log, sheet.choices.logger)
 
 
 def _read(store: ScanStore, name: str) -> HoleData:

@@ -12,6 +12,7 @@ _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*[-=+@])|^(?=[\t\r])")
 
 
 @lru_cache(maxsize=1024)  # most of a table's texts are a few words, over and over
+@lru_cache(maxsize=1024)  # most of a table's texts are the same few names and reasons
 def as_text(text: str) -> str:
     """Text for a cell: without control codes, and with an apostrophe wherever a spreadsheet would see a formula."""
     return _FORMULA.sub("'", without_control_codes(text))

@@ -28,9 +28,10 @@ OWN_HEADING = re.compile(
 )
 
 
-def domain_rows(log: HoleLog) -> list[TableRow]:
-    """Each domain, with the contact at its top."""
+def domain_rows(log: HoleLog, logger: str | None = None) -> list[TableRow]:
+    """Each domain, with the contact at its top. The `logger`, if any is known, is the hole's own unless given."""
     rows, metres = [], partial(intervals.metres, decimals=log.table_decimals)
+    logger = log.hole.logger if logger is None else logger
     for place, domain in enumerate(log.domains):
         top = log.contacts[place - 1] if place else None
         measured = top if top and top.character != PLACED else None
@@ -48,6 +49,7 @@ def domain_rows(log: HoleLog) -> list[TableRow]:
             "top_change": log.changes[place - 1].summary if top else "",
             "flags": " ".join(domain.answer.flags) if domain.answer else "",
         }
+        row |= {"logger": as_text(logger)} if logger else {}
         rows.append(row | mineral_cells(domain.answer) | ({"assemblage": domain.label} if domain.answer else {}))
     return rows
 
