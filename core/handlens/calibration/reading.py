@@ -6,6 +6,8 @@ import numpy as np
 
 from handlens.arrays import Bools, Floats
 
+FILE_DRIVER = "file"  # the driver of a scan that was imported
+
 
 @dataclass(frozen=True, eq=False)
 class Instrument:

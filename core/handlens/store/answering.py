@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from handlens.calibration.measurement import Measurement
+from handlens.calibration.reading import FILE_DRIVER
 from handlens.grades.estimate import NO_ESTIMATES, Estimates
 from handlens.grades.instruments import taken_by
 from handlens.identification.answer import Answer
@@ -52,22 +54,27 @@ def identify_scan(identifier: Identifier, scan: Scan, spots: Sequence[Scan] = ()
     for measurement in measurements[1:]:
         order = np.argsort(measurement.wavelength_nm)
         spectra.append(np.interp(axis_nm, measurement.wavelength_nm[order], measurement.reflectance[order]))
-    error_nm = max(
-        one.calibration.uncertainty_nm if one.calibration else UNCHECKED_AXIS_ERROR_NM for one in measurements
-    )
+    error_nm = max((error for error in map(_axis_error_nm, measurements) if error is not None), default=None)
     mean = unnamed(axis_nm, np.mean(spectra, axis=0), saturated=measurements[0].saturated)
     return Result(scan, identifier.answers(taken_by(scan.instrument, mean), error_nm)[0], len(measurements))
 
 
 def identify_each(identifier: Identifier, scans: Iterable[Scan]) -> Iterator[Answer]:
-    """Identify scans whose axes were never checked, such as imported ones, a block at a time."""
+    """Identify imported scans a block at a time, as their files would be."""
 
     def spectrum(scan: Scan) -> Spectra:
         one = scan.measurement
         return taken_by(scan.instrument, unnamed(one.wavelength_nm, one.reflectance, saturated=one.saturated))
 
     for block in in_blocks(map(spectrum, scans)):
-        yield from identifier.answers(block, UNCHECKED_AXIS_ERROR_NM)
+        yield from identifier.answers(block)
+
+
+def _axis_error_nm(measurement: Measurement) -> float | None:
+    """How far a scan's wavelengths may be off. That is unknown for an imported one, as it is for its file."""
+    if measurement.calibration:
+        return measurement.calibration.uncertainty_nm
+    return None if measurement.instrument.driver == FILE_DRIVER else UNCHECKED_AXIS_ERROR_NM
 
 
 def _earlier_estimates(scan: Scan, mean_of: Sequence[str]) -> Estimates:

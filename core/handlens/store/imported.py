@@ -12,6 +12,7 @@ from dataclasses import astuple
 from datetime import UTC, datetime
 from typing import Any
 
+from handlens.calibration.reading import FILE_DRIVER
 from handlens.spectra.place import Position
 from handlens.store.edits import add_edits, edit_of_label, heads, new_edit
 from handlens.store.labels import COLUMNS, LONGEST_NAME, MOST_COLUMNS, read_label
@@ -147,7 +148,7 @@ def cut_columns_note(columns: Sequence[tuple[str, str]]) -> str:
 
 def own_columns(store: ScanStore, scans: Sequence[Scan]) -> dict[str, list[str]]:
     """By heading, the text of each scan in the user's own columns, such as assays. Samples' names are first."""
-    places = {scan.id: place for place, scan in enumerate(scans) if scan.measurement.instrument.driver == "file"}
+    places = {scan.id: place for place, scan in enumerate(scans) if scan.measurement.instrument.driver == FILE_DRIVER}
     columns: dict[str, list[str]] = defaultdict(lambda: [""] * len(scans))
     for place in places.values():
         if (name := scans[place].place.sample) and not _NAMED_BY_DEPTH.search(name):

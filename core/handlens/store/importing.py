@@ -15,7 +15,7 @@ import numpy as np
 from handlens.arrays import Floats
 from handlens.calibration.measurement import Measurement
 from handlens.calibration.panel import WhitePanel
-from handlens.calibration.reading import Instrument, Reading
+from handlens.calibration.reading import FILE_DRIVER, Instrument, Reading
 from handlens.calibration.references import References
 from handlens.errors import InputError
 from handlens.holes.intervals import around_points
@@ -243,7 +243,7 @@ def _as_label(name: str) -> str:
 def _measurement(details: Details, axis_nm: Floats, reflectance: Floats) -> Measurement:
     clear = np.zeros(axis_nm.size, bool)
     return Measurement(
-        Instrument("file", details.instrument or "unknown", details.serial_number or "unknown", axis_nm),
+        Instrument(FILE_DRIVER, details.instrument or "unknown", details.serial_number or "unknown", axis_nm),
         Reading(reflectance.astype(float), ~clear if details.swir_saturated else clear),
         References(Reading(np.zeros(axis_nm.size), clear), Reading(np.ones(axis_nm.size), clear), _FLAT_PANEL),
         None,

@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+import handlens
 from handlens.cli.main import main
+from handlens.identification.identifier import Identifier
 from handlens.simulation.band_table import synthesise
+from handlens.store.answering import identify_scan
 from handlens.store.scans import ScanStore
 
 
@@ -25,3 +28,19 @@ def test_a_scan_s_note_says_that_its_columns_were_cut(tmp_path):
     CliRunner().invoke(main, ["scans", "import", str(table), "--store", str(store)])
     with ScanStore(store) as scans:
         assert ["columns were cut" in scan.note for scan in scans.scans()] == [False, True]
+
+
+def test_an_imported_scan_has_the_answer_of_its_file(tmp_path):
+    axis_nm, file, path = np.arange(1300.0, 2500, 4), tmp_path / "mica.csv", tmp_path / "scans.sqlite"
+    table = np.c_[axis_nm, synthesise("muscovite", axis_nm).round(4)]
+    np.savetxt(file, table, delimiter=",", header="wavelength_nm,mica", comments="")
+    assert CliRunner().invoke(main, ["scans", "import", str(file), "--store", str(path)]).exit_code == 0
+    direct = handlens.identify(handlens.read(file))[0]
+    with ScanStore(path) as store:
+        [scan] = store.scans()
+    for answer in (scan.answer, identify_scan(Identifier(handlens.load_model()), scan).answer):
+        assert [answer[key] for key in ("scalar_errors", "composition")] == [
+            direct["scalar_errors"],
+            direct["composition"],
+        ]
+        assert answer.scalar_errors["2200W"] < 3

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from handlens.calibration.reading import FILE_DRIVER
 from handlens.store.records import Scan, Standing
 from handlens.store.summary import stored_minerals
 from handlens_companion.screens import answer
@@ -99,7 +100,7 @@ def labels(scan: Scan, save: edits.Save, tagged: Callable[[str, bool], object], 
 def details(scan: Scan, open_hole: Callable[[str, float | None], object]) -> Card:
     instrument, calibration, hole = scan.measurement.instrument, scan.measurement.calibration, scan.place.hole
     known = [part for part in (instrument.model, instrument.serial_number) if part != "unknown"]
-    unchecked = "As in its file" if instrument.driver == "file" else "Never checked"
+    unchecked = "As in its file" if instrument.driver == FILE_DRIVER else "Never checked"
     return Card(
         caption("Details"),
         fact("Scan", str(scan.sequence)),
