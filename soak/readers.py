@@ -34,7 +34,10 @@ from tests.core.formats import test_table_lookalikes as lookalikes
 from tests.core.formats import test_table_spelling as spelling
 
 import handlens
+from handlens.formats.code_list import read_code_list
 from handlens.formats.holes import read_holes
+from handlens.formats.holes.assay_table import read_assay_table
+from handlens.formats.holes.collars import read_collars, read_surveys
 from handlens.formats.holes.geology_log import read_geology_log
 from handlens.formats.index_table import EXAMPLE_TABLE
 
@@ -47,6 +50,15 @@ PIECES = [
     b"\xff\xff\xff\x7f",
     "\u0663\u00b2\u2212".encode(),
 ]
+CAMPAIGN_TABLES = {
+    read_collars: [
+        "hole_id,easting,northing,rl,azimuth,dip,depth,grid\nA1,512340.5,7100200,412,90,-60,120,28350\nA2,5,7,4,,,,",
+        "Collars\nhole;lat;lon;depth_ft;rl_ft\nA1;-23,5;116,2;300;1200\nA2;23°30'S;116,3;20;1200",
+    ],
+    read_surveys: ["hole,depth,azimuth,dip,priority\nA1,0,90,-60,1\nA1,30,91,-59,1\nA1,30,95,-50,2\nA2,0,,-90,1"],
+    read_assay_table: ["hole,from,to,sample type,Cu_pct,Au ppm\nA1,0,1,,0.5,<0.01\nA1,,,STD,2,1\nA1,1,2,,>10,-0.01"],
+    read_code_list: ["code,description,colour\nSAP,Saprolite,#82b366\nCLY,Clay,firebrick\nGRD,Granite,255 0 10"],
+}
 Reader = Callable[[Path], object]
 OF_SPECTRA = (handlens.read, partial(handlens.read, details_needed=True, scale=10_000), read_holes)
 
@@ -78,6 +90,8 @@ def seeds() -> dict[str, list[Seed]]:
         Seed("ENVI", {"t.hdr": test_envi.HEADER.encode(), "t.sli": test_envi.SPECTRA.astype("<f4").tobytes()}),
         Seed("TSG", {"t.tsg": test_tsg.HEADER.encode("cp1252"), "t.bip": 2 * test_tsg.SPECTRA.tobytes()}),
     ]
+    for reader, texts in CAMPAIGN_TABLES.items():
+        found += [Seed(f"campaign {reader.__name__}", {"t.csv": text.encode()}, (reader,)) for text in texts]
     for file in sorted(REAL_FILES.glob("*/*")):
         if file.stat().st_size < LARGEST_SEED_BYTES and file.parent.name not in ("envi", "tsg"):
             beside = {other.name: other.read_bytes() for other in sorted(file.parent.glob("*_Wavelengths_*"))}

@@ -335,3 +335,9 @@ def test_a_title_may_name_another_quantity(save, title):
 def test_a_relab_table_is_known_by_its_count_and_footer(save):
     text = columns(str(NM.size), NM, A, SD, separator="  ") + "\nSample AB-CMP-001\n30 0\n"
     assert handlens.read(save(text, "c1ab01.asc")).reflectance[0] == pytest.approx(A)
+
+
+def test_jcamp_repeats_of_nothing_are_refused_before_the_library_sees_them(tmp_path):
+    (path := tmp_path / "t.jdx").write_text(jcamp("1000E0JT" + "S" * 30_000))
+    with pytest.raises(handlens.InputError, match="repeats follows no value"):
+        handlens.read(path)

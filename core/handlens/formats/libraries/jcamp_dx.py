@@ -69,7 +69,11 @@ def _without_repeats(values: str, count: int) -> str:
     repeats = list(_REPEAT.finditer(values))
     if sum(map(times, repeats)) > 2 * count or any(len(repeat[1]) > 30 for repeat in repeats):
         raise InputError(f"the JCAMP-DX file is damaged: it has more than its {count} points")
-    return _REPEAT.sub(lambda repeat: repeat[1] * times(repeat), values)
+    written_out = _REPEAT.sub(lambda repeat: repeat[1] * times(repeat), values)
+    # The library takes minutes over a long run of these.
+    if re.search("[S-Zs]{2}", written_out):
+        raise InputError("the JCAMP-DX file is damaged: a count of repeats follows no value")
+    return written_out
 
 
 def _spectrum(fields: dict[str, Any], name: str) -> Raw:
