@@ -81,6 +81,7 @@ def _intervals(campaign: Campaign) -> _Table:
 
 def _points(campaign: Campaign) -> _Table:
     """The middle of each interval of rock, and each surface sample, that has a place."""
+    of_surface, surface_rows = _surface(campaign) if campaign.surface.samples else ((), ())
 
     def rows() -> Iterator[TableRow]:
         for hole in campaign.holes:
@@ -88,9 +89,8 @@ def _points(campaign: Campaign) -> _Table:
                 for row, point in zip(_interval_rows(hole), hole.trace.at(hole.log.middle_m).tolist(), strict=True):
                     if row["domain"]:
                         yield row | _point(f"{hole.name} {row['from_m']}-{row['to_m']}", point)
-        yield from (row for row in _surface(campaign)[1] if row["easting"])
+        yield from (row for row in surface_rows if row["easting"])
 
-    of_surface = _surface(campaign)[0] if campaign.surface.samples else ()
     return ["point_id", *_POINT, *_intervals(campaign)[0], *of_surface], rows()
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.campaign.assembly import CampaignHole
-from handlens.campaign.report.layers import MINERAL, UNIT, WHITE_MICA, Layer
-from handlens.campaign.report.strokes import Cells, Tick, cells_of, round_values
+from handlens.campaign.report.layers import MINERAL, UNIT, WHITE_MICA, Layer, round_values
+from handlens.campaign.report.strokes import Cells, Tick, cells_of
 from handlens.holes.units import Unit
 from handlens.plots.palette import Look
 

@@ -60,8 +60,13 @@ class Layer:
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """Round values along the scale, each with its share of the way."""
         low, high = self.limits
-        values = [value for value in MaxNLocator(most, steps=[1, 2, 5]).tick_values(low, high) if low <= value <= high]
-        return [((value - low) / (high - low), f"{value:zg}") for value in values]
+        return [((value - low) / (high - low), f"{value:zg}") for value in round_values(low, high, most)]
+
+
+def round_values(low: float, high: float, most: int) -> list[float]:
+    return [
+        value for value in MaxNLocator(max(most, 1), steps=[1, 2, 5]).tick_values(low, high) if low <= value <= high
+    ]
 
 
 def layers_of(campaign: Campaign) -> dict[str, Layer]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from handlens.arrays import Floats, Ints
 from handlens.campaign.report.layers import NO_CLASS
@@ -56,12 +55,6 @@ class Strokes:
 
 def polyline(points_px: Floats) -> str:
     return "M" + " ".join(map(_point, points_px))
-
-
-def round_values(low: float, high: float, most: int) -> list[float]:
-    return [
-        value for value in MaxNLocator(max(most, 1), steps=[1, 2, 5]).tick_values(low, high) if low <= value <= high
-    ]
 
 
 def _point(point_px: Floats) -> str:

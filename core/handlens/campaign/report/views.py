@@ -8,8 +8,8 @@ import numpy as np
 
 from handlens.arrays import Floats
 from handlens.campaign.assembly import Campaign, CampaignHole
-from handlens.campaign.report.layers import NO_CLASS, Layer
-from handlens.campaign.report.strokes import Strokes, Tick, cells_of, polyline, round_values
+from handlens.campaign.report.layers import NO_CLASS, Layer, round_values
+from handlens.campaign.report.strokes import Strokes, Tick, cells_of, polyline
 from handlens.campaign.sections import Section
 
 WIDTH_PX, LEFT_PX, RIGHT_PX, TOP_PX, BOTTOM_PX = 900, 74, 16, 10, 40

@@ -11,10 +11,9 @@ import numpy as np
 from handlens.arrays import Floats
 from handlens.errors import InputError
 from handlens.formats.assay_cells import name_and_unit, read_column
-from handlens.formats.delimited import Row, cell_of, is_missing, is_number
+from handlens.formats.delimited import cell_of, is_missing, is_number
 from handlens.formats.tables.depth_table import DepthTable, depth_tables
 from handlens.formats.tables.depth_units import plain_label
-from handlens.formats.tables.hole_names import filled_down
 from handlens.formats.tables.own_columns import OwnColumns, as_columns
 
 _BOOKKEEPING = re.compile(
@@ -67,10 +66,7 @@ def _is_control(kind: str) -> bool:
 
 
 def _by_hole(table: DepthTable) -> dict[str | None, HoleAssays]:
-    columns, rows = table
-    if (at := columns.hole) is not None:
-        named = zip(rows, filled_down(table.cells(at)), strict=True)
-        rows = [Row(row.line, [*row.cells[:at], name, *row.cells[at + 1 :]]) for row, name in named]
+    columns, rows = table.columns, table.rows_with_holes()
     labels = columns.others()
     kinds = [at for at, label in labels.items() if _KIND_OF_SAMPLE.fullmatch(label)]
     rows = [row for row in rows if columns.has_depth(row) and not any(_is_control(cell_of(row, at)) for at in kinds)]

@@ -13,7 +13,7 @@ from handlens.formats.delimited import Row, is_missing, is_number
 from handlens.formats.labels import as_name
 from handlens.formats.tables.depth_columns import DepthColumns
 from handlens.formats.tables.depth_table import DepthTable, depth_tables
-from handlens.formats.tables.hole_names import filled_down, infer_holes
+from handlens.formats.tables.hole_names import infer_holes
 from handlens.formats.tables.opening import head_of, is_las
 from handlens.holes.intervals import DEEPEST_M
 from handlens.holes.logged import LoggedUnit
@@ -60,12 +60,9 @@ def _preference(table: DepthTable) -> int:
 
 
 def _units(table: DepthTable, las: bool) -> list[LoggedUnit]:
-    columns, rows = table
+    columns, rows = table.columns, table.rows_with_holes()
     if not rows:
         return []
-    if (at := columns.hole) is not None:
-        named = zip(rows, filled_down(table.cells(at)), strict=True)
-        rows = [Row(row.line, [*row.cells[:at], name, *row.cells[at + 1 :]]) for row, name in named]
     places = [columns.place(row) for row in rows]
     holes, pairs_m = [place[0] for place in places], np.array([place[1:] for place in places])
     labels = columns.others()

@@ -12,6 +12,7 @@ from handlens.formats.delimited import TITLE_ROWS, Row, Table, cell_of, has_deci
 from handlens.formats.labels import names_a_summary
 from handlens.formats.tables.depth_columns import NO_DEPTHS, DepthColumns, as_depth_header, is_comment
 from handlens.formats.tables.depth_units import METRES_PER, plain_label, unit_stated_in
+from handlens.formats.tables.hole_names import filled_down
 from handlens.formats.tables.opening import tables_headed
 
 LARGEST_DEPTH_TABLE_BYTES = 100_000_000
@@ -24,6 +25,13 @@ class DepthTable(NamedTuple):
 
     def cells(self, column: int) -> list[str]:
         return [cell_of(row, column) for row in self.rows]
+
+    def rows_with_holes(self) -> list[Row]:
+        """The rows, each with its hole's name. Merged cells leave that only on a hole's first row."""
+        if (at := self.columns.hole) is None:
+            return self.rows
+        named = zip(self.rows, filled_down(self.cells(at)), strict=True)
+        return [Row(row.line, [*row.cells[:at], name, *row.cells[at + 1 :]]) for row, name in named]
 
 
 def depth_tables(file: Path, sheet: str | None = None, *, one_end: bool = False) -> dict[str, DepthTable]:
